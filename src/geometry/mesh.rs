@@ -1,0 +1,65 @@
+//! Indexed triangles, lines or points.
+
+use glam::{Vec2, Vec3};
+
+use super::Aabb;
+
+/// Red, green, blue and opacity, with no gamma step.
+pub type Rgba = [u8; 4];
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Topology {
+    #[default]
+    Triangles,
+    Lines,
+    Points,
+}
+
+impl Topology {
+    /// How many indices make one primitive.
+    pub fn corners(self) -> usize {
+        match self {
+            Self::Triangles => 3,
+            Self::Lines => 2,
+            Self::Points => 1,
+        }
+    }
+}
+
+/// Each attribute list is either empty or as long as `positions`.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Mesh {
+    pub topology: Topology,
+    /// May hold vertices that no index names.
+    pub positions: Vec<Vec3>,
+    /// The front of a triangle is the side from which its corners run anticlockwise.
+    pub indices: Vec<u32>,
+    /// Unit vectors. Without them triangles are shaded flat, and lines and points are unlit.
+    pub normals: Vec<Vec3>,
+    /// Replaces the material's diffuse colour and opacity.
+    pub colors: Vec<Rgba>,
+    pub uvs: Vec<Vec2>,
+    /// Tight around the vertices that `indices` names.
+    pub bounds: Aabb,
+}
+
+impl Mesh {
+    /// A mesh with no attributes. Every index must name a position.
+    pub fn new(topology: Topology, positions: Vec<Vec3>, indices: Vec<u32>) -> Self {
+        let mut used = vec![false; positions.len()];
+        for &index in &indices {
+            used[index as usize] = true;
+        }
+        let bounds = Aabb::of(positions.iter().zip(used).filter_map(|(&point, used)| used.then_some(point)));
+        Self { topology, positions, indices, bounds, ..Self::default() }
+    }
+
+    pub fn triangle_count(&self) -> usize {
+        if self.topology == Topology::Triangles { self.indices.len() / 3 } else { 0 }
+    }
+
+    pub fn triangles(&self) -> impl Iterator<Item = [Vec3; 3]> {
+        let corners = self.indices[..self.triangle_count() * 3].as_chunks::<3>().0;
+        corners.iter().map(|corners| corners.map(|index| self.positions[index as usize]))
+    }
+}

@@ -1,0 +1,90 @@
+//! The draw list: what a traversal found, in a form that shares what the scene shares.
+//!
+//! Instances are numbered from 0 in traversal order. That number, the *ordinal*, is all that an
+//! instance keeps of its path, and the instances below any node form one range of ordinals.
+
+use std::rc::Rc;
+
+use glam::{Affine3, Affine3A};
+
+use super::{Camera, Look, Material};
+use crate::geometry::{Aabb, Mesh};
+
+#[derive(Clone, Debug, Default)]
+pub struct DrawList {
+    /// In world space.
+    pub root: Rc<Fragment>,
+    /// The first camera that the traversal met, in world space.
+    pub camera: Option<Camera>,
+    /// Whether another time gives another list.
+    pub animated: bool,
+    /// Whether another camera gives another list, as levels of detail do.
+    pub view_dependent: bool,
+}
+
+/// What one subtree draws, in that subtree's own space. A fragment never changes, and one that an
+/// edit did not touch is the same allocation in the next draw list; so are meshes and looks.
+#[derive(Debug, Default)]
+pub struct Fragment {
+    /// By rising ordinal.
+    pub items: Vec<Item>,
+    /// By rising ordinal. One fragment may be placed many times, here and elsewhere.
+    pub placements: Vec<Placement>,
+    /// Around the items and the placements. Not tight.
+    pub bounds: Aabb,
+    /// The number of instances, those of the placements included.
+    pub instances: u32,
+    pub triangles: u64,
+}
+
+/// One shape.
+#[derive(Clone, Debug)]
+pub struct Item {
+    /// From the mesh's space to the fragment's. May mirror, shear or be singular.
+    pub matrix: Affine3,
+    pub material: Material,
+    /// Never empty.
+    pub mesh: Rc<Mesh>,
+    pub look: Rc<Look>,
+    /// Counted from the start of the fragment.
+    pub ordinal: u32,
+}
+
+/// One use of a fragment inside another.
+#[derive(Clone, Debug)]
+pub struct Placement {
+    /// From the placed fragment's space to the outer one's.
+    pub matrix: Affine3,
+    pub fragment: Rc<Fragment>,
+    /// Of its first instance, counted from the start of the outer fragment.
+    pub ordinal: u32,
+}
+
+impl Item {
+    /// The box around the item, in the space that `outer` maps its fragment to.
+    pub fn bounds(&self, outer: &Affine3A) -> Aabb {
+        let matrix = *outer * Affine3A::from(self.matrix);
+        if self.look.billboard {
+            Aabb::EMPTY.with(matrix.translation)
+        } else {
+            self.mesh.bounds.transformed(&matrix)
+        }
+    }
+}
+
+impl Fragment {
+    /// Calls `visit` with this fragment and then each placed one, with its matrix and first ordinal.
+    /// Where `visit` returns false, the placements of that fragment are left out.
+    pub fn walk(
+        self: &Rc<Self>,
+        matrix: Affine3A,
+        first: u32,
+        visit: &mut impl FnMut(&Rc<Fragment>, &Affine3A, u32) -> bool,
+    ) {
+        if visit(self, &matrix, first) {
+            for placed in &self.placements {
+                placed.fragment.walk(matrix * Affine3A::from(placed.matrix), first + placed.ordinal, visit);
+            }
+        }
+    }
+}
