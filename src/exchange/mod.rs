@@ -1,0 +1,56 @@
+//! Workspaces outside the page's memory: share links, saved scenes and zip archives.
+
+pub mod archive;
+pub mod arrange;
+pub mod link;
+mod manifest;
+
+use std::borrow::Cow;
+use std::fmt;
+
+pub use manifest::Manifest;
+
+/// The most bytes that the files of one workspace may hold together.
+pub const MAX_BYTES: usize = 500 << 20;
+
+/// A file of a workspace, with the bytes that it has on disk.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct File<'a> {
+    /// Its path in the workspace, with `/` between the parts.
+    pub name: String,
+    pub bytes: Cow<'a, [u8]>,
+}
+
+impl<'a> File<'a> {
+    pub fn new(name: impl Into<String>, bytes: impl Into<Cow<'a, [u8]>>) -> Self {
+        Self { name: name.into(), bytes: bytes.into() }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Error {
+    CutLink,
+    DamagedLink,
+    DamagedManifest(String),
+    NewerVersion,
+    Archive(String),
+    /// With the limit in bytes.
+    TooLarge(usize),
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::CutLink => write!(out, "This link was cut short. Ask for the whole link, or for the file."),
+            Self::DamagedLink => write!(out, "This link is damaged: some of its characters were changed."),
+            Self::DamagedManifest(cause) => write!(out, "The scene's list of files is damaged: {cause}."),
+            Self::NewerVersion => {
+                write!(out, "This scene comes from a newer ivlab. Reload the page to update.")
+            }
+            Self::Archive(cause) => write!(out, "The zip archive cannot be used: {cause}."),
+            Self::TooLarge(limit) => write!(out, "The files hold more than the limit of {} MB.", limit >> 20),
+        }
+    }
+}
+
+impl std::error::Error for Error {}
