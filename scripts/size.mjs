@@ -1,0 +1,19 @@
+// Reports what a visitor downloads before the first picture, and fails if that is over the budget.
+// Examples and fonts lie in folders of their own and load on demand, so only the top level counts.
+
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { brotliCompressSync } from "node:zlib";
+
+const BUDGET = 1_300_000;
+const site = process.argv[2] ?? "dist";
+const row = (name, size) => console.log(`${(size / 1000).toFixed(1).padStart(9)} kB  ${name}`);
+
+let total = 0;
+for (const entry of readdirSync(site, { withFileTypes: true }).filter((entry) => entry.isFile())) {
+  const size = brotliCompressSync(readFileSync(join(site, entry.name))).length;
+  row(entry.name, size);
+  total += size;
+}
+row(`with Brotli before the first picture, of at most ${BUDGET / 1000} kB`, total);
+process.exitCode = total > BUDGET ? 1 : 0;

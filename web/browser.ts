@@ -1,0 +1,62 @@
+// Small services of the browser.
+
+/** Writes as much of the text as fits, in UTF-8, and returns the size of the whole. */
+export function encodeInto(text: string, buffer: Uint8Array): number {
+  const encoder = new TextEncoder();
+  const { read, written } = encoder.encodeInto(text, buffer);
+  return written + encoder.encode(text.slice(read)).length;
+}
+
+/** Lets the browser paint and take input. A timer would be clamped, and a hidden tab has no frames. */
+export function nextTask(): Promise<void> {
+  const { port1, port2 } = new MessageChannel();
+  return new Promise((resolve) => {
+    port1.onmessage = () => {
+      port1.close();
+      resolve();
+    };
+    port2.postMessage(null);
+  });
+}
+
+export function now(): number {
+  return performance.now();
+}
+
+/** Reports an element's size in CSS pixels: now, when it changes, and when the screen's density does. */
+export function watchSize(element: Element, report: (width: number, height: number) => void): void {
+  const measure = (): void => report(element.clientWidth, element.clientHeight);
+  const watchDensity = (): void => {
+    measure();
+    matchMedia(`(resolution: ${devicePixelRatio}dppx)`).addEventListener("change", watchDensity, {
+      once: true,
+    });
+  };
+  new ResizeObserver(measure).observe(element);
+  watchDensity();
+}
+
+/** The present value of a CSS colour variable, as 0xRRGGBB. */
+export function themeColor(name: string): number {
+  const probe = document.body.appendChild(document.createElement("i"));
+  probe.style.color = `var(${name})`;
+  const channels = getComputedStyle(probe).color.match(/\d+/g) ?? [];
+  probe.remove();
+  return channels.slice(0, 3).reduce((packed, channel) => packed * 256 + Number(channel), 0);
+}
+
+export function copyText(text: string): Promise<void> {
+  return navigator.clipboard.writeText(text);
+}
+
+export function readPreference(key: string): string | null {
+  return localStorage.getItem(`ivlab.${key}`);
+}
+
+export function writePreference(key: string, value: string): void {
+  localStorage.setItem(`ivlab.${key}`, value);
+}
+
+export function describeTime(time: number): string {
+  return new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+}

@@ -1,0 +1,65 @@
+// What Rust knows about the text, drawn over it: the lexer's colours and the selected node.
+
+import { type Extension, type Range, RangeSetBuilder, StateEffect, StateField } from "@codemirror/state";
+import { Decoration, type DecorationSet, EditorView, ViewPlugin, type ViewUpdate } from "@codemirror/view";
+
+import type { Marks, Span } from "../core";
+import { visibleLines } from "./lines";
+
+export type Token = [from: number, to: number, kind: string];
+type Selected = Pick<Marks, "block" | "heads">;
+
+const tokenMarks = new Map<string, Decoration>();
+
+function tokenMark(kind: string): Decoration {
+  const mark = tokenMarks.get(kind) ?? Decoration.mark({ class: `token-${kind}` });
+  tokenMarks.set(kind, mark);
+  return mark;
+}
+
+/** Colours the visible text with the tokens that `lex` finds in a range. */
+export function highlighting(lex: (from: number, to: number) => Token[]): Extension {
+  function colour(view: EditorView): DecorationSet {
+    const builder = new RangeSetBuilder<Decoration>();
+    for (const range of view.visibleRanges) {
+      for (const [from, to, kind] of lex(range.from, range.to)) builder.add(from, to, tokenMark(kind));
+    }
+    return builder.finish();
+  }
+  return ViewPlugin.define(
+    (view) => ({
+      tokens: colour(view),
+      update(update: ViewUpdate) {
+        if (update.docChanged || update.viewportChanged) this.tokens = colour(update.view);
+      },
+    }),
+    { decorations: (plugin) => plugin.tokens },
+  );
+}
+
+export const setSelected = StateEffect.define<Selected>();
+
+const selected = StateField.define<Selected>({
+  create: () => ({ block: null, heads: [] }),
+  update(value, { effects, changes }) {
+    for (const effect of effects) if (effect.is(setSelected)) return effect.value;
+    const map = ([from, to]: Span): Span => [changes.mapPos(from, 1), changes.mapPos(to, -1)];
+    return changes.empty ? value : { block: value.block && map(value.block), heads: value.heads.map(map) };
+  },
+});
+
+const blockLine = Decoration.line({ class: "selected-block" });
+const headMark = Decoration.mark({ class: "selected-head" });
+
+function selectedMarks(view: EditorView): DecorationSet {
+  const { block, heads } = view.state.field(selected);
+  const ranges: Range<Decoration>[] = heads
+    .filter(([from, to]) => from < to)
+    .map((head) => headMark.range(...head));
+  for (const line of visibleLines(view)) {
+    if (block && line.to >= block[0] && line.from < block[1]) ranges.push(blockLine.range(line.from));
+  }
+  return Decoration.set(ranges, true);
+}
+
+export const selectedNode: Extension = [selected, EditorView.outerDecorations.of(selectedMarks)];

@@ -1,0 +1,188 @@
+// Binds CodeMirror to the open file. CodeMirror owns the undo history, and sends each change to Rust.
+
+import { defaultKeymap, history, historyKeymap, indentWithTab, isolateHistory } from "@codemirror/commands";
+import { bracketMatching } from "@codemirror/language";
+import { lintGutter, setDiagnostics } from "@codemirror/lint";
+import { search, searchKeymap } from "@codemirror/search";
+import { EditorState, type Extension, Text, type Transaction } from "@codemirror/state";
+import { drawSelection, EditorView, highlightSpecialChars, keymap, lineNumbers } from "@codemirror/view";
+
+import { nextTask } from "../browser";
+import type { Core, Marks } from "../core";
+import { highlighting, selectedNode, setSelected, type Token } from "./decorations";
+import { lines, separatorOf } from "./lines";
+
+/** How many characters are split into lines between two chances for the browser to paint. */
+const SLICE = 2_000_000;
+
+/** Controls other than line ends, invisible spaces, and the stand-ins for bytes that could not be decoded. */
+const SPECIAL_CHARACTERS =
+  /[^\P{Cc}\t\n\r]|[\u00ad\u200b\u200e\u200f\u2028-\u202e\ufeff\uf780-\uf7ff]|\r(?!$)/gu;
+
+/** A file's text on its way into CodeMirror. */
+interface Arrival {
+  text: string;
+  separator: string;
+  doc: Text;
+}
+
+export class Editor {
+  private readonly view: EditorView;
+  private readonly extensions: Extension;
+  /** The states of the files that were open earlier, each with its history. */
+  private readonly shelved = new Map<string, EditorState>();
+  private file = "";
+  /** Whether the view holds the open file. A long text follows the first frame, not the other way round. */
+  private current = false;
+  private arrival: Arrival | undefined;
+  private markedProblems = false;
+
+  constructor(
+    parent: HTMLElement,
+    private readonly core: Core,
+  ) {
+    this.extensions = [
+      lines,
+      lineNumbers(),
+      lintGutter(),
+      history(),
+      drawSelection(),
+      bracketMatching(),
+      search({ top: true }),
+      highlightSpecialChars({ specialChars: SPECIAL_CHARACTERS }),
+      highlighting((from, to) => (this.current ? (JSON.parse(core.highlight(from, to)) as Token[]) : [])),
+      selectedNode,
+      keymap.of([...defaultKeymap, ...historyKeymap, ...searchKeymap, indentWithTab]),
+      EditorView.contentAttributes.of({ "aria-label": "Scene text" }),
+    ];
+    this.view = new EditorView({ parent, dispatchTransactions: (transactions) => this.apply(transactions) });
+    for (const type of ["keydown", "pointerdown", "paste"])
+      parent.addEventListener(type, () => this.catchUp(), true);
+  }
+
+  /** Notes which file is open now. Its text is fetched by `refresh`, or as soon as anything needs it. */
+  show(file: string): void {
+    if (this.current) this.shelved.set(this.file, this.view.state);
+    this.file = file;
+    this.current = false;
+    this.arrival = undefined;
+  }
+
+  /** Drops the text and history of a file that was replaced from outside, or of all files. */
+  forget(file?: string): void {
+    if (file === undefined) this.shelved.clear();
+    else this.shelved.delete(file);
+    if (file === undefined || file === this.file) {
+      this.current = false;
+      this.arrival = undefined;
+    }
+  }
+
+  /** Brings text and marks up to date. With `reveal`, puts the cursor there and scrolls to it. */
+  async refresh(reveal?: number, focus = false): Promise<void> {
+    const file = this.file;
+    while (!this.takeSlice()) await nextTask();
+    if (file !== this.file) return;
+    const { state } = this.view;
+    const marks = JSON.parse(this.core.marks()) as Marks;
+    const problems = marks.problems.map(({ span: [from, to], ...problem }) => ({ from, to, ...problem }));
+    const anchor = Math.min(reveal ?? 0, state.doc.length);
+    const inView = this.view.lineBlockAt(anchor).top - this.view.scrollDOM.scrollTop;
+    const y = inView > 0 && inView < this.view.scrollDOM.clientHeight - 60 ? "nearest" : "center";
+    this.view.update([
+      state.update(
+        { effects: setSelected.of(marks) },
+        problems.length > 0 || this.markedProblems ? setDiagnostics(state, problems) : {},
+        reveal === undefined
+          ? {}
+          : { selection: { anchor }, effects: EditorView.scrollIntoView(anchor, { y }) },
+      ),
+    ]);
+    this.markedProblems = problems.length > 0;
+    if (focus) this.view.focus();
+  }
+
+  text(): string {
+    return this.view.state.sliceDoc();
+  }
+
+  edit(from: number, to: number, insert: string): void {
+    this.catchUp();
+    const { doc } = this.view.state;
+    const splitsPair = (at: number): boolean =>
+      at > 0 && (doc.sliceString(at - 1, at + 1).codePointAt(0) ?? 0) > 0xffff;
+    if (!Number.isInteger(from) || !Number.isInteger(to) || from < 0 || from > to || to > doc.length) {
+      throw new RangeError(`${from} to ${to} is not a range of the text, whose length is ${doc.length}`);
+    }
+    if (splitsPair(from) || splitsPair(to)) throw new RangeError(`${from} to ${to} cuts a character in two`);
+    this.view.dispatch({ changes: { from, to, insert }, userEvent: "input" });
+  }
+
+  /** Replaces the whole text, as one step of the history, and keeps the cursor's line number. */
+  rewrite(text: string): void {
+    this.catchUp();
+    const { state } = this.view;
+    const insert = state.toText(text);
+    const line = Math.min(state.doc.lineAt(state.selection.main.head).number, insert.lines);
+    this.view.dispatch({
+      changes: { from: 0, to: state.doc.length, insert },
+      selection: { anchor: insert.line(line).from },
+      annotations: isolateHistory.of("full"),
+      scrollIntoView: true,
+    });
+  }
+
+  private catchUp(): void {
+    while (!this.takeSlice());
+  }
+
+  /** Does a part of the work of showing the open file, and says whether it is shown. */
+  private takeSlice(): boolean {
+    if (this.current) return true;
+    let state = this.shelved.get(this.file);
+    if (!state) {
+      if (!this.arrival) {
+        const text = this.core.text();
+        this.arrival = { text, separator: separatorOf(text), doc: Text.empty };
+      }
+      const { text, separator, doc: start } = this.arrival;
+      const doc = start.append(Text.of(text.slice(start.length, start.length + SLICE).split(separator)));
+      this.arrival.doc = doc;
+      this.view.dom.parentElement?.classList.add("waiting");
+      if (doc.length < text.length) return false;
+      state = EditorState.create({
+        doc,
+        extensions: [EditorState.lineSeparator.of(separator), this.extensions],
+      });
+    }
+    this.view.dom.parentElement?.classList.remove("waiting");
+    this.shelved.delete(this.file);
+    this.arrival = undefined;
+    this.current = this.markedProblems = true;
+    this.view.setState(state);
+    this.view.dispatch({ effects: EditorView.scrollIntoView(state.selection.main.head, { y: "center" }) });
+    return true;
+  }
+
+  /** Rust hears of a change first, since the view asks it for the colours of the new text. */
+  private apply(transactions: readonly Transaction[]): void {
+    if (!this.current) {
+      // The view still shows another file, which must not be changed in the open one's name.
+      if (!transactions.some((transaction) => transaction.docChanged)) this.view.update(transactions);
+      return;
+    }
+    for (const { changes, startState } of transactions) {
+      changes.iterChanges((oldFrom, oldTo, from, _to, inserted) => {
+        this.core.edit(
+          from,
+          from + oldTo - oldFrom,
+          inserted.sliceString(0, inserted.length, startState.lineBreak),
+        );
+      });
+    }
+    this.view.update(transactions);
+    if (transactions.some((transaction) => transaction.selection && !transaction.docChanged)) {
+      this.core.cursor(this.view.state.selection.main.head);
+    }
+  }
+}

@@ -1,0 +1,101 @@
+// Files on their way in and out: pickers, drops, downloads and fetches.
+
+import type { NamedBytes } from "./core";
+
+type NamedFile = [name: string, file: File];
+
+function checkSize(size: number, limit: number): void {
+  if (size > limit)
+    throw new Error(`That is more than ${limit / 2 ** 20} MB, which is the most that ivlab opens.`);
+}
+
+async function read(files: NamedFile[], limit: number): Promise<NamedBytes[]> {
+  const size = files.reduce((sum, [, file]) => sum + file.size, 0);
+  checkSize(size, limit);
+  return Promise.all(
+    files.map(async ([name, file]) => ({ name, bytes: new Uint8Array(await file.arrayBuffer()) })),
+  );
+}
+
+/** Resolves with no files if the user cancels. */
+export async function pickFiles(folder: boolean, limit: number): Promise<NamedBytes[]> {
+  const input = Object.assign(document.createElement("input"), {
+    type: "file",
+    multiple: true,
+    webkitdirectory: folder,
+  });
+  await new Promise((resolve) => {
+    input.onchange = input.oncancel = resolve;
+    input.click();
+  });
+  const files = [...(input.files ?? [])].map((file): NamedFile => [
+    file.webkitRelativePath || file.name,
+    file,
+  ]);
+  return read(files, limit);
+}
+
+async function walk(entry: FileSystemEntry): Promise<NamedFile[]> {
+  if (entry.isFile) {
+    const file = await new Promise<File>((resolve, reject) =>
+      (entry as FileSystemFileEntry).file(resolve, reject),
+    );
+    return [[entry.fullPath.slice(1), file]];
+  }
+  const reader = (entry as FileSystemDirectoryEntry).createReader();
+  const found: NamedFile[][] = [];
+  for (;;) {
+    const batch = await new Promise<FileSystemEntry[]>((resolve, reject) =>
+      reader.readEntries(resolve, reject),
+    );
+    if (batch.length === 0) return found.flat();
+    found.push(...(await Promise.all(batch.map(walk))));
+  }
+}
+
+async function readDrop(transfer: DataTransfer, limit: number): Promise<NamedBytes[]> {
+  const found = [...transfer.items].map(async (item): Promise<NamedFile[]> => {
+    const entry = item.webkitGetAsEntry();
+    const file = item.getAsFile();
+    if (entry?.isDirectory) return walk(entry);
+    return file ? [[file.name, file]] : [];
+  });
+  return read((await Promise.all(found)).flat(), limit);
+}
+
+/** Takes files that are dropped anywhere on the page, before the editor would paste them. */
+export function watchDrops(limit: number, receive: (files: Promise<NamedBytes[]>) => void): void {
+  const handle = (event: DragEvent): void => {
+    if (!event.dataTransfer?.types.includes("Files")) return;
+    event.preventDefault();
+    event.stopPropagation();
+    const over = event.type === "dragover" || (event.type === "dragleave" && event.relatedTarget !== null);
+    document.body.classList.toggle("dropping", over);
+    if (event.type === "drop") receive(readDrop(event.dataTransfer, limit));
+  };
+  for (const type of ["dragover", "dragleave", "drop"] as const) addEventListener(type, handle, true);
+}
+
+export function download(name: string, content: string | Uint8Array<ArrayBuffer>): void {
+  const href = URL.createObjectURL(new Blob([content], { type: "application/octet-stream" }));
+  Object.assign(document.createElement("a"), { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
+/** Sends no referrer, and no cookies to other sites. */
+export async function fetchBytes(url: string, limit: number): Promise<Uint8Array> {
+  const response = await fetch(url, { referrerPolicy: "no-referrer" });
+  if (!response.ok) throw new Error(`The server answered ${response.status} ${response.statusText}.`);
+  let size = 0;
+  const bounded = new TransformStream<Uint8Array, Uint8Array>({
+    transform(chunk, output) {
+      size += chunk.length;
+      checkSize(size, limit);
+      output.enqueue(chunk);
+    },
+  });
+  const bytes = await new Response(response.body?.pipeThrough(bounded))
+    .arrayBuffer()
+    .finally(() => checkSize(size, limit));
+  return new Uint8Array(bytes);
+}

@@ -1,0 +1,42 @@
+// Offers the browser's plumbing to the Rust side, which imports it in src/app/host.rs.
+
+import * as browser from "./browser";
+import type { Core } from "./core";
+import { Editor } from "./editor/editor";
+import * as files from "./files";
+import { createScripting } from "./script";
+import * as storage from "./storage";
+
+let editor: Editor | undefined;
+
+function mounted(): Editor {
+  if (!editor) throw new Error("ivlab is still starting: await ivlab.ready first");
+  return editor;
+}
+
+/** Rust cannot go on after a panic, but the editor still holds the text. */
+function showCrash(reason: string): void {
+  const note = document.createElement("div");
+  note.className = "crash";
+  note.role = "alert";
+  note.textContent = `ivlab has stopped, through a fault of its own. Reload the page to go on. (${reason})`;
+  const rescue = note.appendChild(document.createElement("button"));
+  rescue.textContent = "Download the text";
+  rescue.onclick = () => files.download("rescued.iv", mounted().text());
+  document.body.append(note);
+}
+
+const scripting = createScripting(mounted);
+
+Object.assign(window, {
+  ivlab: scripting.api,
+  ivlabHost: {
+    ...browser,
+    ...files,
+    ...storage,
+    showCrash,
+    startScripting: scripting.start,
+    mountEditor: (parent: HTMLElement, core: Core) => (editor = new Editor(parent, core)),
+    editor: mounted,
+  },
+});
