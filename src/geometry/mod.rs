@@ -3,7 +3,9 @@
 mod bounds;
 mod image;
 mod mesh;
+pub mod nurbs;
+pub mod text;
 
 pub use bounds::Aabb;
-pub use image::Image;
+pub use image::{Image, ImageError};
 pub use mesh::{Mesh, Rgba, Topology};
