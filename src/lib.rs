@@ -3,4 +3,6 @@
 pub mod edit;
 pub mod exchange;
 pub mod geometry;
+#[cfg(feature = "render")]
+pub mod render;
 pub mod traverse;

@@ -1,0 +1,61 @@
+// The grid and the axes. They reach beyond the clipping planes, which are fitted to the scene
+// alone, so each pixel works out its own depth and clamps it.
+
+struct Guide {
+    @builtin(position) clip: vec4f,
+    // The true clip Z and W.
+    @location(0) depth: vec2f,
+    // From the centre, in radii.
+    @location(1) place: vec2f,
+    // Transparent for the grid.
+    @location(2) color: vec4f,
+}
+
+struct Painted {
+    @location(0) color: vec4f,
+    @builtin(frag_depth) depth: f32,
+}
+
+// Instance 0 is the grid, and the next three are the axes.
+@vertex
+fn place_guide(@builtin(vertex_index) vertex: u32, @builtin(instance_index) instance: u32) -> Guide {
+    let corner = vec2f(f32((0x32u >> vertex) & 1u), f32((0x2cu >> vertex) & 1u));
+    var out: Guide;
+    if instance == 0u {
+        out.place = 2.0 * corner - 1.0;
+        out.clip = project(frame.grid_center + vec3f(out.place.x, 0.0, out.place.y) * frame.grid_radius);
+        out.color = vec4f(0.0);
+    } else {
+        let axis = vec3f(vec3u(instance) == vec3u(1u, 2u, 3u));
+        let start = project(-frame.eye);
+        let end = project(axis * frame.grid_radius - frame.eye);
+        let along = screen_direction(start, end);
+        let across = vec2f(-along.y, along.x) * (corner.y - 0.5) * 1.25 * frame.pixel_ratio;
+        out.place = vec2f(corner.x, 0.0);
+        out.clip = moved_by_pixels(select(start, end, corner.x > 0.5), across);
+        out.color = vec4f(mat3x3f(0.9, 0.28, 0.3, 0.27, 0.7, 0.33, 0.26, 0.5, 0.95) * axis, 0.9);
+    }
+    out.depth = out.clip.zw;
+    out.clip.z = 0.5 * (out.clip.w - frame.perspective * min(frame.near, frame.grid_radius * 0.01));
+    return out;
+}
+
+// How much of a pixel the lines at whole numbers cover. They fade before they crowd.
+fn ruling(cells: vec2f) -> f32 {
+    let per_pixel = max(sqrt(dpdx(cells) * dpdx(cells) + dpdy(cells) * dpdy(cells)), vec2f(1e-12));
+    let away = abs(fract(cells + 0.5) - 0.5) / per_pixel;
+    let covered = saturate(0.5 * frame.pixel_ratio + 0.5 - away);
+    let shown = covered * (1.0 - smoothstep(vec2f(0.04), vec2f(0.3), per_pixel * frame.pixel_ratio));
+    return max(shown.x, shown.y);
+}
+
+@fragment
+fn paint_guide(guide: Guide) -> Painted {
+    let cells = guide.place * (frame.grid_radius / frame.grid_spacing) + frame.grid_phase;
+    let grid = vec4f(frame.grid_color, max(0.13 * ruling(cells), 0.28 * ruling(cells / 10.0)));
+    let fade = 1.0 - smoothstep(0.25, 1.0, length(guide.place));
+    let color = select(grid, guide.color, guide.color.a > 0.0);
+    // A floor in the grid's plane hides it.
+    let depth = (guide.depth.x + 3.0 * depth_tolerance(guide.depth.y)) / guide.depth.y;
+    return Painted(vec4f(color.rgb, color.a * fade), saturate(depth + fwidth(depth)));
+}

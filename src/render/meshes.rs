@@ -1,0 +1,273 @@
+//! Meshes in GPU memory. Small ones share pages, so that one draw can cover several of them.
+
+use std::rc::Rc;
+
+use bytemuck::Pod;
+
+use super::Gpu;
+use super::cache::ByPointer;
+use super::vertices::{self, Layout, MAX_MESHES};
+use crate::geometry::{Mesh, Topology};
+
+const PAGE_VERTICES: usize = 1 << 16;
+const PAGE_INDICES: usize = 6 * PAGE_VERTICES;
+/// How many 32-bit words are gathered before they are handed to the queue.
+const CHUNK: usize = 1 << 16;
+/// How many bytes the queue may stage before they are submitted, which frees the staging memory.
+const MAX_STAGED: usize = 2 << 20;
+/// Pages may hold this much beyond a multiple of their live meshes before all are packed again.
+const SLACK: u64 = 24 << 20;
+
+/// Where a mesh lies.
+#[derive(Clone, Copy)]
+pub struct Slot {
+    pub page: u32,
+    /// Counts the meshes of the page. Those with consecutive numbers have consecutive indices.
+    pub number: u32,
+    pub first_index: u32,
+    pub index_count: u32,
+    pub layout: Layout,
+    /// The mesh's own, even where it is drawn as quads.
+    pub topology: Topology,
+    pub planar: bool,
+    bytes: u64,
+}
+
+/// Writes to buffers while keeping the memory in flight bounded.
+struct Uploader {
+    gpu: Gpu,
+    staged: usize,
+}
+
+/// A buffer that is filled from its start.
+struct Stream {
+    buffer: wgpu::Buffer,
+    written: u64,
+    pending: Vec<u32>,
+}
+
+impl Stream {
+    fn new(gpu: &Gpu, size: u64, usage: wgpu::BufferUsages) -> Self {
+        Self { buffer: gpu.buffer(size, usage), written: 0, pending: Vec::new() }
+    }
+
+    fn len(&self) -> u64 {
+        self.written + 4 * self.pending.len() as u64
+    }
+
+    fn has_room(&self, bytes: u64) -> bool {
+        self.len() + bytes <= self.buffer.size()
+    }
+
+    fn extend<T: Pod>(&mut self, uploader: &mut Uploader, count: usize, element: impl Fn(usize) -> T) {
+        let words = size_of::<T>() / 4;
+        for first in (0..count).step_by(CHUNK / words) {
+            let (start, length) = (self.pending.len(), (count - first).min(CHUNK / words));
+            self.pending.resize(start + length * words, 0);
+            for (offset, place) in bytemuck::cast_slice_mut(&mut self.pending[start..]).iter_mut().enumerate()
+            {
+                *place = element(first + offset);
+            }
+            if self.pending.len() + words > CHUNK {
+                self.flush(uploader);
+            }
+        }
+    }
+
+    fn write(&mut self, uploader: &mut Uploader, words: &[u32]) {
+        for chunk in words.chunks(4 * CHUNK) {
+            uploader.gpu.queue.write_buffer(&self.buffer, self.written, bytemuck::cast_slice(chunk));
+            self.written += size_of_val(chunk) as u64;
+            uploader.staged += size_of_val(chunk);
+            if uploader.staged > MAX_STAGED {
+                uploader.gpu.queue.submit([]);
+                uploader.staged = 0;
+            }
+        }
+    }
+
+    fn flush(&mut self, uploader: &mut Uploader) {
+        let mut pending = std::mem::take(&mut self.pending);
+        self.write(uploader, &pending);
+        pending.clear();
+        self.pending = pending;
+    }
+}
+
+struct Page {
+    vertices: Stream,
+    /// Counted from the start of the page, because WebGL2 has no base vertex.
+    indices: Stream,
+    meshes: u32,
+    live: u32,
+}
+
+impl Page {
+    fn finish(&mut self, uploader: &mut Uploader) {
+        for stream in [&mut self.vertices, &mut self.indices] {
+            stream.flush(uploader);
+            stream.pending = Vec::new();
+        }
+    }
+
+    fn append(&mut self, uploader: &mut Uploader, mesh: &Mesh, layout: Layout) {
+        let (vertex_count, index_count) = layout.counts(mesh);
+        let base = (self.vertices.len() / layout.buffer().array_stride) as u32;
+        let (stream, number) = (&mut self.vertices, self.meshes as u16);
+        match layout {
+            Layout::Plain => stream.extend(uploader, vertex_count, |i| vertices::plain(mesh, number, i)),
+            Layout::Painted => stream.extend(uploader, vertex_count, |i| vertices::painted(mesh, number, i)),
+            Layout::Stroke => stream.extend(uploader, vertex_count, |i| vertices::stroke(mesh, number, i)),
+        }
+        if layout == Layout::Stroke {
+            self.indices.extend(uploader, index_count, |i| base + vertices::stroke_index(i));
+        } else if self.meshes == 0 {
+            self.indices.write(uploader, &mesh.indices[..index_count]);
+        } else {
+            self.indices
+                .pending
+                .extend(mesh.indices[..index_count].iter().map(|index| index.wrapping_add(base)));
+            if self.indices.pending.len() >= CHUNK {
+                self.indices.flush(uploader);
+            }
+        }
+        self.meshes += 1;
+        self.live += 1;
+    }
+}
+
+impl Drop for Page {
+    /// A browser would otherwise keep the memory until its collector runs.
+    fn drop(&mut self) {
+        self.vertices.buffer.destroy();
+        self.indices.buffer.destroy();
+    }
+}
+
+pub struct Meshes {
+    uploader: Uploader,
+    /// Empty for a mesh that no buffer of the device can hold.
+    slots: ByPointer<Mesh, Option<Slot>>,
+    pages: Vec<Option<Page>>,
+    /// For each layout, the shared page that takes the next mesh.
+    open: [Option<usize>; 3],
+    live_bytes: u64,
+}
+
+impl Meshes {
+    pub fn new(gpu: &Gpu) -> Self {
+        let uploader = Uploader { gpu: gpu.clone(), staged: 0 };
+        Self { uploader, slots: ByPointer::default(), pages: Vec::new(), open: [None; 3], live_bytes: 0 }
+    }
+
+    /// Uploads the mesh if it is new. It can be drawn after the next [`Self::flush`].
+    pub fn slot(&mut self, mesh: &Rc<Mesh>) -> Option<Slot> {
+        if let Some(&slot) = self.slots.get(mesh) {
+            return slot;
+        }
+        let slot = self.upload(mesh);
+        self.slots.insert(mesh, slot);
+        slot
+    }
+
+    fn upload(&mut self, mesh: &Mesh) -> Option<Slot> {
+        let layout = Layout::of(mesh);
+        let (vertex_count, index_count) = layout.counts(mesh);
+        let stride = layout.buffer().array_stride;
+        let needed = [vertex_count as u64 * stride, index_count as u64 * 4];
+        let at = if needed.contains(&0) {
+            return None;
+        } else if vertex_count > PAGE_VERTICES / 2 || index_count > PAGE_INDICES / 2 {
+            self.add_page(needed)?
+        } else {
+            self.shared_page(layout, needed)?
+        };
+        let page = self.pages[at].as_mut()?;
+        let slot = Slot {
+            page: at as u32,
+            number: page.meshes,
+            first_index: (page.indices.len() / 4) as u32,
+            index_count: index_count as u32,
+            layout,
+            topology: mesh.topology,
+            planar: vertices::is_planar(mesh),
+            bytes: needed[0] + needed[1],
+        };
+        page.append(&mut self.uploader, mesh, layout);
+        if self.open[layout as usize] != Some(at) {
+            page.finish(&mut self.uploader);
+        }
+        self.live_bytes += slot.bytes;
+        Some(slot)
+    }
+
+    fn shared_page(&mut self, layout: Layout, [vertices, indices]: [u64; 2]) -> Option<usize> {
+        if let Some(at) = self.open[layout as usize]
+            && let Some(page) = &mut self.pages[at]
+        {
+            if page.meshes < MAX_MESHES && page.vertices.has_room(vertices) && page.indices.has_room(indices)
+            {
+                return Some(at);
+            }
+            page.finish(&mut self.uploader);
+        }
+        let at =
+            self.add_page([PAGE_VERTICES as u64 * layout.buffer().array_stride, PAGE_INDICES as u64 * 4]);
+        self.open[layout as usize] = at;
+        at
+    }
+
+    fn add_page(&mut self, [vertices, indices]: [u64; 2]) -> Option<usize> {
+        let gpu = &self.uploader.gpu;
+        if vertices.max(indices) > gpu.device.limits().max_buffer_size {
+            return None;
+        }
+        let page = Page {
+            vertices: Stream::new(gpu, vertices, wgpu::BufferUsages::VERTEX),
+            indices: Stream::new(gpu, indices, wgpu::BufferUsages::INDEX),
+            meshes: 0,
+            live: 0,
+        };
+        let at = self.pages.iter().position(Option::is_none).unwrap_or(self.pages.len());
+        self.pages.resize_with(self.pages.len().max(at + 1), || None);
+        self.pages[at] = Some(page);
+        Some(at)
+    }
+
+    pub fn flush(&mut self) {
+        self.pages.iter_mut().flatten().for_each(|page| page.finish(&mut self.uploader));
+        self.uploader.staged = 0;
+    }
+
+    /// Forgets the meshes that were dropped, and frees the pages that held only those.
+    pub fn sweep(&mut self) {
+        self.slots.sweep(|slot| {
+            if let Some(slot) = slot
+                && let Some(page) = &mut self.pages[slot.page as usize]
+            {
+                page.live -= 1;
+                self.live_bytes -= slot.bytes;
+            }
+        });
+        for (at, page) in self.pages.iter_mut().enumerate() {
+            page.take_if(|page| page.live == 0 && !self.open.contains(&Some(at)));
+        }
+    }
+
+    /// Whether a few live meshes hold on to so many pages that starting again would pay.
+    pub fn is_sparse(&self) -> bool {
+        self.bytes() > 8 * self.live_bytes + SLACK
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.pages.iter().flatten().map(|page| page.vertices.buffer.size() + page.indices.buffer.size()).sum()
+    }
+
+    pub fn bind(&self, pass: &mut wgpu::RenderPass<'_>, page: u32) {
+        if let Some(Some(Page { vertices, indices, .. })) = self.pages.get(page as usize) {
+            // Binding more than was written would make wgpu fill the rest with zeros.
+            pass.set_vertex_buffer(0, vertices.buffer.slice(..vertices.written));
+            pass.set_index_buffer(indices.buffer.slice(..indices.written), wgpu::IndexFormat::Uint32);
+        }
+    }
+}
