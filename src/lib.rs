@@ -5,4 +5,7 @@ pub mod exchange;
 pub mod geometry;
 #[cfg(feature = "render")]
 pub mod render;
+pub mod scene;
+pub mod schema;
+pub mod syntax;
 pub mod traverse;

@@ -1,0 +1,67 @@
+//! The first line of a file.
+
+use std::ops::Range;
+
+use nom::branch::alt;
+use nom::bytes::complete::{tag_no_case, take_till};
+use nom::character::complete::{char, digit1, space0, space1};
+use nom::combinator::{opt, value};
+use nom::{IResult, Parser};
+
+use super::{Flags, Note};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Dialect {
+    /// Versions 1.0 and 2.0.
+    OldInventor,
+    #[default]
+    Inventor,
+    Vrml1,
+    Vrml97,
+}
+
+impl Dialect {
+    pub(super) fn flags(self) -> Flags {
+        match self {
+            Self::OldInventor => Flags::OLD,
+            Self::Vrml1 => Flags::VRML1,
+            Self::Inventor | Self::Vrml97 => Flags::empty(),
+        }
+    }
+}
+
+fn header(input: &str) -> IResult<&str, Dialect> {
+    let format = alt((value(false, tag_no_case("Inventor")), value(true, tag_no_case("VRML"))));
+    let version = (space1, opt(tag_no_case("V")), digit1, char('.'), digit1);
+    let (rest, (_, _, vrml, (_, _, major, _, minor), _)) =
+        (char('#'), space0, format, version, take_till(|c| c == '\n' || c == '\r')).parse(input)?;
+    let dialect = match (vrml, major, minor) {
+        (true, "1", _) => Dialect::Vrml1,
+        (true, ..) => Dialect::Vrml97,
+        (false, "1", _) | (false, "2", "0") => Dialect::OldInventor,
+        (false, ..) => Dialect::Inventor,
+    };
+    Ok((rest, dialect))
+}
+
+/// The dialect and the header's span, which blank lines may precede.
+pub(super) fn find(text: &str) -> Option<(Dialect, Range<usize>)> {
+    let line = text.trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
+    let (rest, dialect) = header(line).ok()?;
+    Some((dialect, text.len() - line.len()..text.len() - rest.len()))
+}
+
+pub(super) fn read(text: &str) -> (Dialect, Option<Note>) {
+    match find(text) {
+        Some((Dialect::Vrml97, span)) => {
+            let note = Note::error(span, "this is VRML97, which ivlab does not read");
+            (Dialect::Vrml97, Some(note.hint("it reads Inventor 1.0 to 2.1, and VRML 1.0")))
+        }
+        Some((dialect, _)) => (dialect, None),
+        None if text.is_empty() => (Dialect::Inventor, None),
+        None => {
+            let note = Note::warning(0..0, "the file has no header, so other programs will refuse it");
+            (Dialect::Inventor, Some(note.hint("make `#Inventor V2.1 ascii` its first line")))
+        }
+    }
+}

@@ -1,0 +1,95 @@
+//! Syntax colours, from the same lexer as the parser uses.
+
+use std::ops::Range;
+
+use super::lexer::{Lexer, Token};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Highlight {
+    Comment,
+    /// `DEF` and `USE`.
+    Keyword,
+    /// What follows `DEF` or `USE`.
+    Name,
+    Type,
+    Field,
+    /// An enum value, `TRUE`, `FALSE` or `NULL`.
+    Constant,
+    Number,
+    String,
+}
+
+impl Highlight {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Comment => "comment",
+            Self::Keyword => "keyword",
+            Self::Name => "name",
+            Self::Type => "type",
+            Self::Field => "field",
+            Self::Constant => "constant",
+            Self::Number => "number",
+            Self::String => "string",
+        }
+    }
+}
+
+/// How far back the lexer starts. Only a string that is longer than this is coloured wrongly.
+const RUN_UP: usize = 64 << 10;
+
+/// The coloured spans that overlap `range`, in order.
+pub fn highlight(text: &str, range: Range<usize>) -> Vec<(Range<usize>, Highlight)> {
+    let start = match range.start.min(text.len()).checked_sub(RUN_UP) {
+        Some(from) => {
+            let run_up = &text.as_bytes()[from..from + RUN_UP];
+            from + memchr::memchr2(b'\n', b'\r', run_up)
+                .or_else(|| memchr::memchr(b' ', run_up))
+                .unwrap_or(RUN_UP)
+        }
+        None => 0,
+    };
+    let mut lexer = Lexer::at(text, (start..).find(|&at| text.is_char_boundary(at)).unwrap_or(0));
+    let mut spans = Vec::new();
+    while lexer.pos < range.end {
+        let (token, span) = lexer.token_or_comment();
+        let word = &text[span.clone()];
+        let highlight = match token {
+            Token::End => break,
+            Token::Mark(_) => continue,
+            Token::Comment => Highlight::Comment,
+            Token::Number => Highlight::Number,
+            Token::Text(_) => Highlight::String,
+            Token::Word if matches!(word, "DEF" | "USE") => Highlight::Keyword,
+            Token::Word if { lexer }.peek() == b'{' => Highlight::Type,
+            Token::Word if word.starts_with(char::is_lowercase) => Highlight::Field,
+            Token::Word => Highlight::Constant,
+        };
+        spans.push((span, highlight));
+        if highlight == Highlight::Keyword && { lexer }.token_or_comment().0 != Token::Comment {
+            let mut ahead = lexer;
+            ahead.peek();
+            let len = ahead.name(if word == "USE" { b".,]" } else { b"" }).len();
+            if len > 0 {
+                lexer = ahead;
+                spans.push((lexer.pos - len..lexer.pos, Highlight::Name));
+            }
+        }
+    }
+    spans.retain(|(span, _)| span.end > range.start && span.start < range.end);
+    spans
+}
+
+/// The length of a node's head, such as `DEF wheel Cylinder`, given the text from its start on.
+pub fn head_len(text: &str) -> usize {
+    let mut lexer = Lexer::at(text, 0);
+    let keyword = lexer.word();
+    if matches!(keyword, "DEF" | "USE") {
+        lexer.peek();
+        lexer.name(if keyword == "USE" { b".,]" } else { b"" });
+    }
+    if keyword == "DEF" {
+        lexer.peek();
+        lexer.word();
+    }
+    lexer.pos
+}

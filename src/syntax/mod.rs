@@ -1,0 +1,32 @@
+//! Text to a tree with spans and diagnostics, and back. Nothing here knows what a scene means.
+
+mod array;
+mod encoding;
+mod header;
+mod highlight;
+mod hints;
+mod lexer;
+mod note;
+mod parser;
+mod reuse;
+mod text;
+mod tree;
+mod value;
+mod values;
+
+pub use encoding::{
+    ByteOrderMark, Encoding, ImportError, Imported, escaped_byte, export, import, undecodable,
+};
+pub use header::Dialect;
+pub use highlight::{Highlight, head_len, highlight};
+pub use hints::{did_you_mean, quote};
+pub use note::{Note, Severity};
+pub use parser::{Change, Tree};
+pub use text::Text;
+pub use tree::{Child, Declaration, Entry, Extra, Flags, Node, NodeId, axis_angle};
+pub use value::{Connection, Numbers, Value};
+
+/// The longest text that is read, in bytes.
+pub const MAX_TEXT: usize = 512 << 20;
+/// The deepest nesting that is read, counted through `USE` and included files.
+pub const MAX_DEPTH: usize = 1500;

@@ -1,0 +1,477 @@
+//! Reads nodes, recovering from each fault as near to it as possible.
+
+use std::collections::HashSet;
+use std::ops::Range;
+use std::rc::Rc;
+
+use super::hints::{self, did_you_mean, quote};
+use super::lexer::{Lexer, Token};
+use super::reuse::Reuse;
+use super::{
+    Child, Declaration, Dialect, Entry, Extra, Flags, MAX_DEPTH, Node, Note, Severity, Value, header,
+};
+use crate::schema::{Category, Element, Field, FieldType, Kind};
+
+/// Notes past this many in one node are dropped.
+const MAX_NOTES: usize = 20;
+
+/// One text, read.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Tree {
+    pub dialect: Dialect,
+    pub has_header: bool,
+    pub root: Rc<Node>,
+}
+
+/// The bytes `start..old_end` of a text have become the bytes `start..new_end`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Change {
+    pub start: usize,
+    pub old_end: usize,
+    pub new_end: usize,
+}
+
+impl Change {
+    pub fn new(replaced: Range<usize>, inserted: usize) -> Self {
+        Self { start: replaced.start, old_end: replaced.end, new_end: replaced.start + inserted }
+    }
+
+    /// Where an old offset now is. One in the replaced text goes to the start of the new.
+    pub fn forward(&self, pos: usize) -> usize {
+        if pos >= self.old_end { pos - self.old_end + self.new_end } else { pos.min(self.start) }
+    }
+
+    /// Where an offset was, unless it is in the new text.
+    pub fn backward(&self, pos: usize) -> Option<usize> {
+        if pos >= self.new_end {
+            Some(pos - self.new_end + self.old_end)
+        } else {
+            (pos < self.start).then_some(pos)
+        }
+    }
+
+    /// Whether an old span is untouched, and with it the character that ends its last token.
+    pub(super) fn spares(&self, span: Range<usize>) -> bool {
+        span.end + char::MAX.len_utf8() <= self.start || span.start >= self.old_end
+    }
+
+    /// One change that covers this one and a later one.
+    #[must_use]
+    pub fn then(self, next: Self) -> Self {
+        let end = self.new_end.max(next.old_end);
+        let (old_end, new_end) = (self.old_end + end - self.new_end, next.new_end + end - next.old_end);
+        Self { start: self.start.min(next.start), old_end, new_end }
+    }
+}
+
+impl Tree {
+    pub fn parse(text: &str) -> Self {
+        Self::read(text, None)
+    }
+
+    /// The same as parsing `text` afresh, but it shares with this tree all that `change` spared.
+    #[must_use]
+    pub fn reparse(&self, text: &str, change: &Change) -> Self {
+        Self::read(text, Some((self, change)))
+    }
+
+    fn read(text: &str, before: Option<(&Self, &Change)>) -> Self {
+        let (dialect, note) = header::read(text);
+        let reuse = before
+            .filter(|(old, _)| old.dialect == dialect)
+            .map(|(old, change)| Reuse::new(&old.root, change));
+        let lexer = Lexer::at(text, if dialect == Dialect::Vrml97 { text.len() } else { 0 });
+        let mut parser = Parser { lexer, reuse, flags: dialect.flags(), depth: 0, stacks: Stacks::default() };
+        let mut root = parser.open(Kind::Root, 0);
+        root.notes.extend(note);
+        parser.body(&mut root);
+        Self { dialect, has_header: header::find(text).is_some(), root: parser.close(root) }
+    }
+
+    /// Whether the text says that it is a scene, or reads as one.
+    pub fn is_scene(&self) -> bool {
+        self.has_header
+            || (!self.root.flags.contains(Flags::HAS_ERROR)
+                && self.root.children.iter().all(|child| child.node.kind != Kind::Unknown))
+    }
+
+    /// All notes in the order of the text. An unknown type or field is reported once.
+    pub fn notes(&self, text: &str) -> Vec<Note> {
+        let mut notes = Vec::new();
+        let mut seen = HashSet::new();
+        self.root.each_with(Flags::HAS_WARNING | Flags::HAS_ERROR, 0, &mut |node, start| {
+            for note in node
+                .notes()
+                .iter()
+                .filter(|note| note.severity == Severity::Error || seen.insert(note.message.clone()))
+            {
+                let mut note = note.at(start);
+                if note.message == UNCLOSED && start + node.len as usize == text.len() {
+                    let brace = hints::opening_brace(text, hints::likely_unclosed(text, node, start));
+                    note.span = brace..brace + 1;
+                }
+                notes.push(note);
+            }
+        });
+        notes.sort_by_key(|note| note.span.start);
+        notes
+    }
+}
+
+const UNCLOSED: &str = "this `{` is never closed";
+
+pub(super) struct Parser<'a> {
+    pub lexer: Lexer<'a>,
+    pub reuse: Option<Reuse<'a>>,
+    pub stacks: Stacks,
+    flags: Flags,
+    depth: usize,
+}
+
+/// Shared by all open nodes, so that each allocates once, when it closes.
+#[derive(Default)]
+pub(super) struct Stacks {
+    pub entries: Vec<Entry>,
+    children: Vec<Child>,
+    pub floats: Vec<f32>,
+    pub ints: Vec<i32>,
+}
+
+/// A node that is being read. Its notes still count from the top of the text.
+pub(super) struct Open<'a> {
+    pub kind: Kind,
+    pub start: usize,
+    pub notes: Vec<Note>,
+    pub declarations: Vec<Declaration>,
+    pub first_entry: usize,
+    first_child: usize,
+    name: Option<&'a str>,
+    type_name: Option<&'a str>,
+    /// Whether it has a `fields [...]` list.
+    pub described: bool,
+    closed: bool,
+}
+
+impl Open<'_> {
+    pub fn note(&mut self, note: Note) {
+        let first_error =
+            note.severity == Severity::Error && self.notes.iter().all(|old| old.severity != Severity::Error);
+        if self.notes.len() < MAX_NOTES || first_error {
+            self.notes.push(note);
+        }
+    }
+
+    pub fn offset(&self, pos: usize) -> u32 {
+        (pos - self.start) as u32
+    }
+
+    pub fn declare(&mut self, name: &str, ty: FieldType, output: bool) -> Field {
+        let field = Field::named(name).unwrap_or(Field::declared(self.declarations.len()));
+        if self.declarations.len() < Field::MAX_DECLARED {
+            self.declarations.push(Declaration { field, name: name.into(), ty, output });
+        }
+        field
+    }
+
+    fn takes_children(&self) -> bool {
+        self.kind == Kind::Unknown || self.kind.spec().category == Category::Grouping
+    }
+}
+
+impl<'a> Parser<'a> {
+    #[inline]
+    fn open(&self, kind: Kind, start: usize) -> Open<'a> {
+        let (first_entry, first_child) = (self.stacks.entries.len(), self.stacks.children.len());
+        let (notes, declarations) = Default::default();
+        Open {
+            kind,
+            start,
+            notes,
+            declarations,
+            first_entry,
+            first_child,
+            name: None,
+            type_name: None,
+            described: false,
+            closed: true,
+        }
+    }
+
+    #[inline]
+    fn close(&mut self, mut open: Open) -> Rc<Node> {
+        let mut node = Node::draft(open.kind);
+        node.flags = if open.closed { self.flags } else { self.flags | Flags::UNCLOSED };
+        node.len = open.offset(self.lexer.pos);
+        node.name = open.name.map(Into::into);
+        if self.stacks.entries.len() > open.first_entry {
+            node.entries = self.stacks.entries.drain(open.first_entry..).collect();
+        }
+        if self.stacks.children.len() > open.first_child {
+            node.children = self.stacks.children.drain(open.first_child..).collect();
+        }
+        if open.type_name.is_some() || !open.notes.is_empty() || !open.declarations.is_empty() {
+            for note in &mut open.notes {
+                note.span = note.span.start - open.start..note.span.end - open.start;
+            }
+            let Open { notes, declarations, type_name, .. } = open;
+            node.extra = Some(Box::new(Extra {
+                type_name: type_name.map(Into::into),
+                declarations,
+                notes,
+                included: None,
+            }));
+        }
+        node.finish()
+    }
+
+    /// Takes over the old node that starts at the cursor, if it would read the same.
+    #[inline]
+    fn reused(&mut self) -> Option<Rc<Node>> {
+        let node = self.reuse.as_mut()?.node(self.lexer.pos)?;
+        // Where the name of a `USE` ends depends on what it stands in, unless a space follows it.
+        let same = !node.flags.contains(Flags::HAS_ERROR)
+            && self.depth + usize::from(node.height) <= MAX_DEPTH
+            && (node.kind != Kind::Use
+                || node.name.as_ref().is_some_and(|name| !name.contains(['.', ',', ']', '~', '=']))
+                    && self.lexer.byte(node.len as usize) <= b' ');
+        same.then(|| {
+            self.lexer.pos += node.len as usize;
+            node.clone()
+        })
+    }
+
+    /// Reads the node that starts at the cursor. The name of a `USE` ends before any of `stops`.
+    pub fn child(&mut self, parent: &Open, stops: &[u8]) -> Child {
+        let start = parent.offset(self.lexer.pos);
+        Child { start, node: self.reused().unwrap_or_else(|| self.node(stops)) }
+    }
+
+    fn node(&mut self, stops: &[u8]) -> Rc<Node> {
+        let mut open = self.open(Kind::Unknown, self.lexer.pos);
+        if self.head(&mut open, stops) {
+            let brace = self.lexer.pos - 1;
+            self.depth += 1;
+            if self.depth > MAX_DEPTH {
+                open.note(Note::error(
+                    brace..brace + 1,
+                    format!("nodes are nested more than {MAX_DEPTH} deep"),
+                ));
+                self.skip_block();
+            } else if open.kind == Kind::Path {
+                self.path(&mut open);
+            } else {
+                self.body(&mut open);
+            }
+            self.depth -= 1;
+            if open.kind == Kind::Unknown || !open.closed {
+                self.judge(&mut open, brace);
+            }
+        }
+        self.close(open)
+    }
+
+    /// Reads up to and including the opening brace, and tells whether there is one.
+    #[inline]
+    fn head(&mut self, open: &mut Open<'a>, stops: &[u8]) -> bool {
+        let mut word = self.lexer.word();
+        if let "DEF" | "USE" = word {
+            let keyword = open.start..self.lexer.pos;
+            let mut ahead = self.lexer;
+            ahead.peek();
+            let name = ahead.name(if word == "USE" { stops } else { b"" });
+            open.name = Some(name).filter(|name| !name.is_empty());
+            let nameless = name.is_empty() || { ahead }.peek() == b'{';
+            if nameless {
+                open.name = None;
+                open.note(Note::error(keyword, format!("`{word}` needs a name after it")));
+            } else {
+                self.lexer = ahead;
+            }
+            if word == "USE" {
+                open.kind = Kind::Use;
+                return false;
+            }
+            ahead = self.lexer;
+            ahead.peek();
+            word = if ahead.at_node() { ahead.word() } else { "" };
+            if matches!(word, "" | "DEF" | "USE") {
+                if !nameless {
+                    let note =
+                        Note::error(open.start..self.lexer.pos, format!("{} names nothing", quote(name)));
+                    open.note(note.hint("a node must follow, as in `DEF wheel Cylinder { }`"));
+                }
+                return false;
+            }
+            self.lexer = ahead;
+        }
+        match Kind::named(word) {
+            Some(kind) => open.kind = kind,
+            None => open.type_name = Some(word),
+        }
+        self.lexer.eat(b'{')
+    }
+
+    /// Adds the notes that can be given only once the node has ended.
+    #[cold]
+    fn judge(&mut self, open: &mut Open, brace: usize) {
+        if let Some(name) = open.type_name {
+            let end = self.lexer.text[open.start..brace]
+                .rfind(name)
+                .map_or(brace, |at| open.start + at + name.len());
+            let hint = if open.described {
+                Some("it is kept, and drawn as its `alternateRep` or `isA` type if it has one".into())
+            } else {
+                did_you_mean(name, Kind::all().map(|ty| ty.name))
+            };
+            let note = Note::warning(end - name.len()..end, format!("unknown node type {}", quote(name)));
+            open.notes.insert(0, note.maybe_hint(hint));
+        }
+        if !open.closed {
+            let hint = if open.takes_children() || self.lexer.at_end() {
+                "add a `}` where the node ends".into()
+            } else {
+                format!(
+                    "{} holds no children, so a `}}` must come before the next node",
+                    quote(open.kind.name())
+                )
+            };
+            open.notes.push(Note::error(brace..brace + 1, UNCLOSED).hint(hint));
+        }
+    }
+
+    fn body(&mut self, open: &mut Open) {
+        let (root, takes_children) = (open.kind == Kind::Root, open.takes_children());
+        loop {
+            let end = self.lexer.pos;
+            let byte = self.lexer.peek();
+            let start = self.lexer.pos;
+            if self.lexer.at_word() {
+                if takes_children && let Some(node) = self.reused() {
+                    self.stacks.children.push(Child { start: open.offset(start), node });
+                    continue;
+                }
+                let word = self.lexer.word();
+                if !matches!(word, "DEF" | "USE") && { self.lexer }.peek() != b'{' {
+                    self.field(open, word);
+                    continue;
+                }
+                if !takes_children {
+                    (self.lexer.pos, open.closed) = (end, false);
+                    return;
+                }
+                self.lexer.pos = start;
+                let node = self.node(b",");
+                self.stacks.children.push(Child { start: open.offset(start), node });
+            } else if self.lexer.at_end() {
+                open.closed = root;
+                return;
+            } else if byte == b'}' {
+                self.lexer.pos += 1;
+                if !root {
+                    return;
+                }
+                open.note(Note::warning(start..start + 1, "this `}` closes nothing").hint("remove it"));
+            } else if byte == b',' {
+                self.lexer.pos += 1;
+            } else {
+                self.stray(open);
+            }
+        }
+    }
+
+    /// Reports what can start neither a field nor a node, and goes on to what can.
+    #[cold]
+    fn stray(&mut self, open: &mut Open) {
+        let (token, span) = self.lexer.lookahead();
+        let last = self.stacks.entries[open.first_entry..].last().filter(|_| token == Token::Number);
+        let note = match (token, last) {
+            (Token::Mark(b'{'), _) => Note::error(span.clone(), "this `{` has no node type before it"),
+            (Token::Text(false), _) => {
+                Note::error(span.clone(), "this string is never closed").hint("end it with `\"`")
+            }
+            (_, Some(entry)) => {
+                let name = entry.field.as_str().unwrap_or("the field");
+                let hint = if hints::has_decimal_commas(
+                    self.lexer.text,
+                    open.start + entry.value_start as usize,
+                    span.end,
+                ) {
+                    "write decimals with a point, as in `0.5`: a comma separates numbers"
+                } else if open.kind.field(entry.field).is_some_and(|spec| spec.ty.many) {
+                    "put several values between `[` and `]`"
+                } else {
+                    "remove it, or put a field's name before it"
+                };
+                Note::error(span.clone(), format!("`{name}` has too many numbers")).hint(hint)
+            }
+            _ => hints::expected(
+                self.lexer.text,
+                span.clone(),
+                if open.takes_children() { "a node" } else { "a field" },
+            ),
+        };
+        if token == Token::Mark(b'{') && open.takes_children() && self.depth < MAX_DEPTH {
+            // It still pairs with a closing brace, so the nodes in it are read as a group's.
+            let mut block = self.open(Kind::Group, span.start);
+            block.note(note);
+            self.lexer.pos = span.end;
+            self.depth += 1;
+            self.body(&mut block);
+            self.depth -= 1;
+            let node = self.close(block);
+            self.stacks.children.push(Child { start: open.offset(span.start), node });
+            return;
+        }
+        open.note(note);
+        self.lexer.pos = span.end;
+        self.skip_to_word();
+    }
+
+    /// Passes all up to the next word or brace.
+    pub fn skip_to_word(&mut self) {
+        loop {
+            let (token, span) = self.lexer.lookahead();
+            if matches!(token, Token::Word | Token::End | Token::Mark(b'{' | b'}')) {
+                return;
+            }
+            self.lexer.pos = span.end;
+        }
+    }
+
+    /// Passes the rest of a block whose opening brace has been taken.
+    fn skip_block(&mut self) {
+        let mut depth = 1usize;
+        while depth > 0 {
+            match self.lexer.token().0 {
+                Token::Mark(b'{') => depth += 1,
+                Token::Mark(b'}') => depth -= 1,
+                Token::End => return,
+                _ => {}
+            }
+        }
+    }
+
+    /// A path is its head node, a count, and that many child indices.
+    fn path(&mut self, open: &mut Open) {
+        self.lexer.peek();
+        self.entry(open, self.lexer.pos, Field::head, FieldType::single(Element::Node));
+        self.lexer.peek();
+        let start = open.offset(self.lexer.pos);
+        let mut numbers = Vec::new();
+        while let Some(index) = super::array::number::<i32>(&mut self.lexer) {
+            numbers.push(index);
+            self.lexer.peek();
+        }
+        let value = Value::Ints(numbers.get(1..).unwrap_or_default().into());
+        let end = open.offset(self.lexer.pos);
+        self.stacks.entries.push(Entry {
+            field: Field::index,
+            ignored: false,
+            start,
+            value_start: start,
+            end,
+            value,
+        });
+        self.body(open);
+    }
+}

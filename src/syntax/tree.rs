@@ -1,0 +1,399 @@
+//! The tree. Nodes never change and count their offsets from their own start, so an edit shares
+//! every node that it did not touch, and a node's id stands for all that is in it.
+
+use std::ops::Range;
+use std::rc::Rc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use glam::{Quat, Vec2, Vec3};
+
+use super::{Note, Severity, Value};
+use crate::schema::{Category, Constant, Element, Field, FieldType, Kind};
+
+/// Unique in the process, and never 0.
+pub type NodeId = u64;
+
+#[derive(Debug)]
+pub struct Node {
+    pub id: NodeId,
+    pub kind: Kind,
+    pub flags: Flags,
+    /// The number of levels from this node down, itself included.
+    pub height: u16,
+    /// The number of nodes that are written inside this one, itself included.
+    pub weight: u32,
+    /// From `DEF` to the closing brace, in bytes.
+    pub len: u32,
+    /// What `DEF` names it, or what a `USE` asks for.
+    pub name: Option<Rc<str>>,
+    pub entries: Box<[Entry]>,
+    pub children: Box<[Child]>,
+    pub extra: Option<Box<Extra>>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Child {
+    pub start: u32,
+    pub node: Rc<Node>,
+}
+
+/// One field as it is written.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Entry {
+    pub field: Field,
+    /// Whether `~` follows.
+    pub ignored: bool,
+    pub start: u32,
+    pub value_start: u32,
+    /// The end of the value.
+    pub end: u32,
+    pub value: Value,
+}
+
+/// What few nodes have.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Extra {
+    /// As written, when the schema does not know it.
+    pub type_name: Option<Box<str>>,
+    pub declarations: Vec<Declaration>,
+    pub notes: Vec<Note>,
+    /// Once linked, the file that the node names: where its children are written, or its image.
+    pub included: Option<Rc<str>>,
+}
+
+/// A field that the schema does not list for its node.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Declaration {
+    pub field: Field,
+    pub name: Box<str>,
+    pub ty: FieldType,
+    /// Declared among an engine's `outputs`.
+    pub output: bool,
+}
+
+bitflags::bitflags! {
+    /// Each `HAS_` flag tells of the node itself or of any below it.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub struct Flags: u16 {
+        const HAS_WARNING = 1;
+        const HAS_ERROR = 1 << 1;
+        const HAS_DEF = 1 << 2;
+        const HAS_USE = 1 << 3;
+        const HAS_CONNECTION = 1 << 4;
+        /// A type that names another file, or another type with `isA`.
+        const HAS_REFERENCE = 1 << 5;
+        /// A type that follows the clock.
+        const HAS_CLOCK = 1 << 6;
+        /// A type whose meaning depends on where in the world it stands.
+        const HAS_ANCHOR = 1 << 7;
+        /// The node itself has a connected field.
+        const CONNECTED = 1 << 8;
+        /// The node itself is written in a VRML 1.0 file.
+        const VRML1 = 1 << 9;
+        /// The node itself is written in an Inventor 1.0 or 2.0 file.
+        const OLD = 1 << 10;
+        /// The node itself has no closing brace.
+        const UNCLOSED = 1 << 11;
+    }
+}
+
+impl Flags {
+    const INHERITED: Self = Self::from_bits_retain(0xff);
+    const WRITTEN: Self = Self::VRML1.union(Self::OLD).union(Self::UNCLOSED);
+
+    fn of(kind: Kind) -> Self {
+        use Kind::*;
+        match kind.spec().behaviour {
+            Use => Self::HAS_USE,
+            File | WWWInline | Texture2 | Image | Unknown => Self::HAS_REFERENCE,
+            Rotor | Shuttle | Pendulum | Blinker => Self::HAS_CLOCK,
+            ResetTransform | AntiSquish | ClipPlane | LOD | LevelOfDetail | PathSwitch | SurroundScale => {
+                Self::HAS_ANCHOR
+            }
+            _ if matches!(kind.spec().category, Category::Light | Category::Camera) => Self::HAS_ANCHOR,
+            _ => Self::empty(),
+        }
+    }
+}
+
+/// Compares content, not ids.
+impl PartialEq for Node {
+    fn eq(&self, other: &Self) -> bool {
+        (self.kind, self.flags, self.len, &self.name, &self.entries, &self.children, &self.extra)
+            == (
+                other.kind,
+                other.flags,
+                other.len,
+                &other.name,
+                &other.entries,
+                &other.children,
+                &other.extra,
+            )
+    }
+}
+
+impl Node {
+    /// A node with nothing in it, to be filled in and then [`finish`](Self::finish)ed.
+    pub fn draft(kind: Kind) -> Self {
+        let (entries, children) = Default::default();
+        Self {
+            id: 0,
+            kind,
+            flags: Flags::empty(),
+            height: 1,
+            weight: 1,
+            len: 0,
+            name: None,
+            entries,
+            children,
+            extra: None,
+        }
+    }
+
+    /// A copy, to be changed and then [`finish`](Self::finish)ed.
+    pub fn redraft(&self) -> Self {
+        let (name, extra) = (self.name.clone(), self.extra.clone());
+        Self { name, extra, entries: self.entries.clone(), children: self.children.clone(), ..*self }
+    }
+
+    /// Gives the node a new id, and sums up what is in it.
+    #[inline]
+    pub fn finish(mut self) -> Rc<Self> {
+        static NEXT_ID: AtomicU64 = AtomicU64::new(1);
+        let mut flags = (self.flags & Flags::WRITTEN) | Flags::of(self.kind);
+        let (mut height, mut weight) = (0, 1u32);
+        let mut add = |child: &Child| {
+            flags |= child.node.flags & Flags::INHERITED;
+            height = height.max(child.node.height);
+            weight = weight.saturating_add(child.node.weight);
+        };
+        self.children.iter().for_each(&mut add);
+        let mut connected = false;
+        for entry in &self.entries {
+            entry.value.nodes().iter().for_each(&mut add);
+            connected |= matches!(entry.value, Value::Connection(_));
+        }
+        if connected {
+            flags |= Flags::CONNECTED | Flags::HAS_CONNECTION;
+        }
+        if self.name.is_some() && self.kind != Kind::Use {
+            flags |= Flags::HAS_DEF;
+        }
+        for note in self.notes() {
+            flags |= if note.severity == Severity::Error { Flags::HAS_ERROR } else { Flags::HAS_WARNING };
+        }
+        self.id = NEXT_ID.fetch_add(1, Ordering::Relaxed);
+        self.weight = if self.is_link() { 1 } else { weight };
+        (self.flags, self.height) =
+            (flags, if self.kind == Kind::Use { height.max(1) } else { height.saturating_add(1) });
+        Rc::new(self)
+    }
+
+    /// Whether the children are written elsewhere: at a `DEF`, or in another file.
+    #[inline]
+    pub fn is_link(&self) -> bool {
+        self.kind == Kind::Use || self.included().is_some()
+    }
+
+    #[inline]
+    pub fn included(&self) -> Option<&Rc<str>> {
+        self.extra.as_ref()?.included.as_ref()
+    }
+
+    /// The node that a linked `USE` stands for, and otherwise the node itself.
+    #[inline]
+    pub fn target(self: &Rc<Self>) -> &Rc<Self> {
+        match &self.children[..] {
+            [target] if self.kind == Kind::Use => &target.node,
+            _ => self,
+        }
+    }
+
+    pub fn type_name(&self) -> &str {
+        self.extra.as_ref().and_then(|extra| extra.type_name.as_deref()).unwrap_or(self.kind.name())
+    }
+
+    /// The node's own notes, with spans counted from its start.
+    #[inline]
+    pub fn notes(&self) -> &[Note] {
+        self.extra.as_ref().map_or(&[], |extra| &extra.notes)
+    }
+
+    pub fn declarations(&self) -> &[Declaration] {
+        self.extra.as_ref().map_or(&[], |extra| &extra.declarations)
+    }
+
+    /// Every node that is written directly inside this one, fields first.
+    pub fn parts(&self) -> impl Iterator<Item = &Child> {
+        let children = if self.is_link() { &[][..] } else { &self.children };
+        self.entries.iter().flat_map(|entry| entry.value.nodes()).chain(children)
+    }
+
+    /// Calls `visit` with each node that is written here, and its offset, leaving out those that
+    /// lack all of `flags`.
+    pub fn each_with(self: &Rc<Self>, flags: Flags, start: usize, visit: &mut impl FnMut(&Rc<Node>, usize)) {
+        if self.flags.intersects(flags) {
+            visit(self, start);
+            for part in self.parts() {
+                part.node.each_with(flags, start + part.start as usize, visit);
+            }
+        }
+    }
+
+    pub fn field_name(&self, field: Field) -> &str {
+        let declared = || self.declarations().iter().find(|declared| declared.field == field);
+        field.as_str().or_else(|| declared().map(|declared| &*declared.name)).unwrap_or_default()
+    }
+
+    pub fn field_named(&self, name: &str) -> Option<Field> {
+        let declared = self.declarations().iter().find(|declared| *declared.name == *name);
+        declared.map(|declared| declared.field).or_else(|| Some(self.kind.field_named(name)?.field))
+    }
+
+    pub fn field_type(&self, field: Field) -> Option<FieldType> {
+        let declared = self.declarations().iter().find(|declared| declared.field == field);
+        let ty = declared.map(|declared| declared.ty).or_else(|| Some(self.kind.field(field)?.ty))?;
+        if ty.element == Element::Typed { FieldType::named(self.text(Field::r#type)) } else { Some(ty) }
+    }
+}
+
+/// Reading fields. Each getter falls back on the schema's default, and then on zero.
+impl Node {
+    /// The entry that gives the field its value: the last that was read whole.
+    #[inline]
+    pub fn entry(&self, field: Field) -> Option<&Entry> {
+        let valued = |entry: &&Entry| !matches!(entry.value, Value::None | Value::Connection(_));
+        self.entries.iter().rev().filter(|entry| entry.field == field).find(valued)
+    }
+
+    #[inline]
+    pub fn has(&self, field: Field) -> bool {
+        self.entry(field).is_some()
+    }
+
+    #[inline]
+    pub fn is_ignored(&self, field: Field) -> bool {
+        self.entries.iter().any(|entry| entry.ignored && entry.field == field)
+    }
+
+    fn default(&self, field: Field) -> Constant {
+        self.kind.field(field).map_or(Constant::None, |spec| spec.default)
+    }
+
+    pub fn value(&self, field: Field) -> Value {
+        self.entry(field).map_or_else(|| self.default(field).into(), |entry| entry.value.clone())
+    }
+
+    #[inline]
+    pub fn floats(&self, field: Field) -> &[f32] {
+        match self.entry(field).map(|entry| &entry.value) {
+            Some(Value::Floats(values)) => values,
+            _ => match self.default(field) {
+                Constant::Floats(values) => values,
+                _ => &[],
+            },
+        }
+    }
+
+    #[inline]
+    pub fn ints(&self, field: Field) -> &[i32] {
+        match self.entry(field).map(|entry| &entry.value) {
+            Some(Value::Ints(values)) => values,
+            _ => match self.default(field) {
+                Constant::Ints(values) => values,
+                _ => &[],
+            },
+        }
+    }
+
+    pub fn texts(&self, field: Field) -> Vec<&str> {
+        match (self.entry(field).map(|entry| &entry.value), self.default(field)) {
+            (Some(Value::Texts(texts)), _) => texts.iter().map(|text| &**text).collect(),
+            (_, Constant::Text(text)) => vec![text],
+            _ => Vec::new(),
+        }
+    }
+
+    pub fn nodes(&self, field: Field) -> &[Child] {
+        self.entry(field).map_or(&[], |entry| entry.value.nodes())
+    }
+
+    /// The node in a field, seen through a `USE`.
+    pub fn node(&self, field: Field) -> Option<&Rc<Node>> {
+        self.nodes(field).first().map(|child| child.node.target())
+    }
+
+    /// The first `N` numbers.
+    #[inline]
+    pub fn array<const N: usize>(&self, field: Field) -> [f32; N] {
+        self.floats(field).first_chunk().copied().unwrap_or([0.0; N])
+    }
+
+    #[inline]
+    pub fn float(&self, field: Field) -> f32 {
+        self.array::<1>(field)[0]
+    }
+
+    #[inline]
+    pub fn int(&self, field: Field) -> i32 {
+        self.ints(field).first().copied().unwrap_or(0)
+    }
+
+    #[inline]
+    pub fn bool(&self, field: Field) -> bool {
+        self.int(field) != 0
+    }
+
+    pub fn text(&self, field: Field) -> &str {
+        self.texts(field).first().copied().unwrap_or_default()
+    }
+
+    /// The word for an enum's value.
+    pub fn choice(&self, field: Field) -> &'static str {
+        let (choices, value) = (self.kind.field(field).map_or(&[][..], |spec| spec.choices), self.int(field));
+        choices.iter().find(|choice| choice.1 == value).map_or("", |choice| choice.0)
+    }
+
+    pub fn vec2(&self, field: Field) -> Vec2 {
+        self.array(field).into()
+    }
+
+    #[inline]
+    pub fn vec3(&self, field: Field) -> Vec3 {
+        self.array(field).into()
+    }
+
+    /// The numbers as a list of vectors, or of any other plain type that is made of them.
+    pub fn list<T: bytemuck::Pod>(&self, field: Field) -> &[T] {
+        let (floats, arity) = (self.floats(field), size_of::<T>() / 4);
+        bytemuck::try_cast_slice(&floats[..floats.len() / arity * arity]).unwrap_or(&[])
+    }
+
+    #[inline]
+    pub fn rotation(&self, field: Field) -> Quat {
+        axis_angle(self.array(field))
+    }
+}
+
+/// The rotation that an axis and an angle stand for. A zero axis turns nothing.
+#[inline]
+pub fn axis_angle([x, y, z, angle]: [f32; 4]) -> Quat {
+    match Vec3::new(x, y, z).try_normalize() {
+        Some(axis) if angle != 0.0 => Quat::from_axis_angle(axis, angle),
+        _ => Quat::IDENTITY,
+    }
+}
+
+impl Child {
+    /// Counted from the start of the parent.
+    pub fn span(&self) -> Range<usize> {
+        self.start as usize..self.start as usize + self.node.len as usize
+    }
+}
+
+impl Entry {
+    /// Of the name and the value, counted from the start of the node.
+    pub fn span(&self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+}

@@ -1,0 +1,460 @@
+//! Reads fields: the name, the value in each type's own form, `~`, and a connection.
+
+use super::array::{self, Before, Number};
+use super::hints::{self, did_you_mean, quote};
+use super::lexer::{Lexer, Token, unquote};
+use super::parser::{Open, Parser};
+use super::{Connection, Entry, Note, Numbers, Value};
+use crate::schema::{Element, Field, FieldType, Kind, Role, Scalar};
+
+const BOOLEANS: &[(&str, i32)] = &[("TRUE", 1), ("FALSE", 0)];
+/// What may follow a `USE name` that stands in a field.
+const AFTER_USE: &[u8] = b",]~=";
+
+impl Parser<'_> {
+    /// Reads the field whose name has just been taken.
+    #[inline]
+    pub(super) fn field(&mut self, open: &mut Open, name: &str) {
+        let start = self.lexer.pos - name.len();
+        match open.kind.field_named(name) {
+            Some(spec) if spec.ty.element != Element::Typed => self.entry(open, start, spec.field, spec.ty),
+            _ => self.unlisted_field(open, start, name),
+        }
+    }
+
+    #[cold]
+    fn unlisted_field(&mut self, open: &mut Open, start: usize, name: &str) {
+        let declared = open.declarations.iter().find(|declared| *declared.name == *name && !declared.output);
+        if let Some(declared) = declared {
+            return self.entry(open, start, declared.field, declared.ty);
+        }
+        if matches!(name, "fields" | "inputs" | "outputs") && self.lexer.eat(b'[') {
+            return self.declarations(open, name == "outputs");
+        }
+        if open.kind == Kind::GlobalField || open.kind.field_named(name).is_some() {
+            let ty = self.own_type(open);
+            let field =
+                open.kind.field_named(name).map_or_else(|| open.declare(name, ty, false), |spec| spec.field);
+            return self.entry(open, start, field, ty);
+        }
+        let mut ahead = self.lexer;
+        ahead.peek();
+        let holds_node = ahead.at_node() || ahead.word() == "NULL";
+        let is_open = open.kind.spec().open && (open.kind != Kind::Unknown || name == "alternateRep");
+        if is_open && holds_node {
+            let ty = FieldType::single(Element::Node);
+            let field = open.declare(name, ty, false);
+            return self.entry(open, start, field, ty);
+        }
+        let span = start..self.lexer.pos;
+        if let Some(kind) = Kind::named(name) {
+            let note = Note::error(span, format!("`{name}` needs braces"));
+            open.note(note.hint(format!("write `{} {{ }}`", kind.name())));
+        } else if open.kind == Kind::Root {
+            let note = hints::expected(self.lexer.text, span, "a node");
+            open.note(
+                note.maybe_hint(did_you_mean(name, Kind::all().map(|ty| ty.name).chain(["DEF", "USE"]))),
+            );
+        } else if open.kind != Kind::Unknown || open.described {
+            let specs = open.kind.spec().fields.iter().filter(|spec| spec.role == Role::Plain);
+            let names: Vec<&str> =
+                specs.map(|spec| spec.name).chain(open.declarations.iter().map(|d| &*d.name)).collect();
+            let listing =
+                || (1..12).contains(&names.len()).then(|| format!("its fields are {}", names.join(", ")));
+            let hint = did_you_mean(name, names.iter().copied().chain(["DEF", "USE"])).or_else(listing);
+            let owner = if open.kind == Kind::Unknown { "this node" } else { open.kind.name() };
+            open.note(Note::warning(span, format!("{owner} has no field {}", quote(name))).maybe_hint(hint));
+        }
+        self.skip_value(open);
+    }
+
+    /// The field type that the open node's `type` field names.
+    fn own_type(&self, open: &Open) -> FieldType {
+        let entry =
+            self.stacks.entries[open.first_entry..].iter().rfind(|entry| entry.field == Field::r#type);
+        let default = open.kind.field(Field::r#type).map_or(Value::None, |spec| spec.default.into());
+        let named = match entry.map_or(&default, |entry| &entry.value) {
+            Value::Texts(names) => names.first().and_then(|name| FieldType::named(name)),
+            _ => None,
+        };
+        named.unwrap_or(FieldType::list(Element::Float))
+    }
+
+    /// Passes the value of an unknown field, judging by its shape alone.
+    fn skip_value(&mut self, open: &mut Open) {
+        let mut nesting = 0usize;
+        let mut first = true;
+        loop {
+            let mut ahead = self.lexer;
+            ahead.peek();
+            let (token, span) = ahead.lookahead();
+            let word = &self.lexer.text[span.clone()];
+            match token {
+                Token::End | Token::Mark(b'{' | b'}') | Token::Text(false) => return,
+                Token::Word if ahead.at_node() => {
+                    // In a group it is the next child, and elsewhere the field's value.
+                    if nesting == 0
+                        && (!first
+                            || open.kind == Kind::Unknown
+                            || open.kind.spec().category == crate::schema::Category::Grouping)
+                    {
+                        return;
+                    }
+                    self.lexer = ahead;
+                    if self.child(open, AFTER_USE).node.flags.contains(super::Flags::HAS_ERROR) {
+                        open.note(Note::error(span, "this node has an error in it"));
+                    }
+                    first = false;
+                    continue;
+                }
+                Token::Word if nesting == 0 => {
+                    let constant = word.bytes().all(|byte| !byte.is_ascii_lowercase());
+                    if !first || !constant || open.kind.field_named(word).is_some() {
+                        return;
+                    }
+                }
+                Token::Mark(b'[' | b'(') => nesting += 1,
+                Token::Mark(b']' | b')') => nesting = nesting.saturating_sub(1),
+                Token::Mark(b'=') => _ = self.connection(open, span.end),
+                _ => {}
+            }
+            self.lexer.pos = self.lexer.pos.max(span.end);
+            first = false;
+        }
+    }
+
+    /// Reads the rest of `fields [ SFFloat ratio, ... ]`.
+    fn declarations(&mut self, open: &mut Open, output: bool) {
+        open.described = true;
+        self.list(open, |parser, open| {
+            let text = parser.lexer.text;
+            let (_, span) = parser.lexer.lookahead();
+            let ty = FieldType::named(&text[span.clone()])
+                .ok_or_else(|| hints::expected(text, span.clone(), "a field type"))?;
+            parser.lexer.pos = span.end;
+            parser.lexer.peek();
+            match parser.lexer.word() {
+                "" => return Err(hints::expected(text, parser.lexer.lookahead().1, "a field's name")),
+                name if open.kind.field_named(name).is_none() => _ = open.declare(name, ty, output),
+                _ => {}
+            }
+            Ok(())
+        });
+    }
+
+    /// Calls `item` for each item of a list whose `[` has just been taken.
+    fn list(&mut self, open: &mut Open, mut item: impl FnMut(&mut Self, &mut Open) -> Result<(), Note>) {
+        let bracket = self.lexer.pos - 1;
+        loop {
+            let end = self.lexer.pos;
+            match self.lexer.peek() {
+                b',' => self.lexer.pos += 1,
+                b']' => return self.lexer.pos += 1,
+                byte if byte == b'}' || self.lexer.at_end() => {
+                    self.lexer.pos = end;
+                    return open.note(hints::unclosed_bracket(bracket));
+                }
+                _ => {
+                    let start = self.lexer.pos;
+                    if let Err(note) = item(self, open) {
+                        open.note(note);
+                        if self.lexer.pos == start {
+                            self.lexer.token();
+                        }
+                    }
+                }
+            }
+        }
+    }
+
+    /// Reads a value and what follows it.
+    #[inline]
+    pub(super) fn entry(&mut self, open: &mut Open, start: usize, field: Field, ty: FieldType) {
+        let name_end = self.lexer.pos;
+        let byte = self.lexer.peek();
+        let value_start = self.lexer.pos;
+        let value = match ty.element.scalar() {
+            _ if matches!(byte, b'~' | b'=') => Ok(Value::None),
+            Scalar::Float => self.numbers::<f32>(open, ty, |stacks| &mut stacks.floats),
+            _ => self.other_value(open, field, ty),
+        };
+        let value = value.unwrap_or_else(|note| {
+            open.note(note);
+            self.skip_to_word();
+            Value::None
+        });
+        if self.lexer.pos == value_start {
+            self.lexer.pos = name_end;
+        }
+        let (start, end) = (open.offset(start), open.offset(self.lexer.pos));
+        let value_start = open.offset(value_start).min(end);
+        let mut entry = Entry { field, ignored: false, start, value_start, end, value };
+        if !matches!({ self.lexer }.peek(), b'~' | b'=') {
+            return self.stacks.entries.push(entry);
+        }
+        entry.ignored = self.lexer.eat(b'~');
+        self.stacks.entries.push(entry);
+        if self.lexer.eat(b'=') {
+            let value_start = open.offset(self.lexer.pos - 1);
+            let value = self
+                .connection(open, self.lexer.pos)
+                .map_or(Value::None, |link| Value::Connection(link.into()));
+            let end = open.offset(self.lexer.pos);
+            self.stacks.entries.push(Entry {
+                field,
+                ignored: self.lexer.eat(b'~'),
+                start,
+                value_start,
+                end,
+                value,
+            });
+        }
+    }
+
+    /// Reads the `source . output` that starts after `pos`.
+    fn connection(&mut self, open: &mut Open, pos: usize) -> Option<Connection> {
+        let text = self.lexer.text;
+        self.lexer.pos = pos;
+        self.lexer.peek();
+        if !self.lexer.at_node() {
+            open.note(hints::expected(text, self.lexer.lookahead().1, "an engine or a `USE` after `=`"));
+            return None;
+        }
+        let source = self.child(open, b".");
+        if self.lexer.eat(b'.') {
+            self.lexer.peek();
+            if self.lexer.at_word() {
+                return Some(Connection { source, output: self.lexer.word().into() });
+            }
+        }
+        let note = hints::expected(text, self.lexer.lookahead().1, "`.` and the name of an output");
+        open.note(note.hint("a connection reads `= ElapsedTime { } . timeOut`"));
+        None
+    }
+
+    fn other_value(&mut self, open: &mut Open, field: Field, ty: FieldType) -> Result<Value, Note> {
+        match ty.element {
+            Element::Trigger | Element::Typed => Ok(Value::None),
+            Element::Image | Element::Image3 => self.image(ty.element.arity()),
+            Element::Bool | Element::Enum | Element::BitMask => {
+                let listed = open.kind.field(field).map(|spec| spec.choices);
+                match if ty.element == Element::Bool { Some(BOOLEANS) } else { listed }
+                    .filter(|list| !list.is_empty())
+                {
+                    Some(choices) => {
+                        Ok(Value::Ints(self.items(open, ty, |parser, _| parser.choice(ty, choices))?.into()))
+                    }
+                    None => Ok(Value::Texts(
+                        self.items(open, ty, |parser, _| Ok(parser.words()?.join(" | ").into()))?.into(),
+                    )),
+                }
+            }
+            Element::String | Element::Name => {
+                Ok(Value::Texts(self.items(open, ty, |parser, _| parser.string())?.into()))
+            }
+            Element::Node | Element::Path | Element::Engine => {
+                let nodes = self.items(open, ty, |parser, open| {
+                    if parser.lexer.at_node() {
+                        return Ok(Some(parser.child(open, AFTER_USE)));
+                    }
+                    let (_, span) = parser.lexer.lookahead();
+                    if &parser.lexer.text[span.clone()] != "NULL" {
+                        return Err(hints::expected(parser.lexer.text, span, "a node"));
+                    }
+                    parser.lexer.pos = span.end;
+                    Ok(None)
+                })?;
+                Ok(Value::Nodes(nodes.into_iter().flatten().collect()))
+            }
+            _ => self.numbers::<i32>(open, ty, |stacks| &mut stacks.ints),
+        }
+    }
+
+    /// One item, or a bracketed list of them.
+    fn items<T>(
+        &mut self,
+        open: &mut Open,
+        ty: FieldType,
+        item: impl Fn(&mut Self, &mut Open) -> Result<T, Note>,
+    ) -> Result<Vec<T>, Note> {
+        if !ty.many || !self.lexer.eat(b'[') {
+            return Ok(vec![item(self, open)?]);
+        }
+        let mut items = Vec::new();
+        self.list(open, |parser, open| item(parser, open).map(|value| items.push(value)));
+        Ok(items)
+    }
+
+    #[inline]
+    fn numbers<T: Number>(
+        &mut self,
+        open: &mut Open,
+        ty: FieldType,
+        buffer: impl Fn(&mut super::parser::Stacks) -> &mut Vec<T>,
+    ) -> Result<Value, Note> {
+        let (arity, start) = (ty.element.arity(), self.lexer.pos);
+        if self.lexer.byte(0) != b'[' {
+            let mut values = [T::default(); 16];
+            for (index, value) in values[..arity].iter_mut().enumerate() {
+                let end = self.lexer.pos;
+                if self.lexer.peek() == b',' && index > 0 {
+                    self.lexer.pos += 1;
+                    self.lexer.peek();
+                }
+                match array::number(&mut self.lexer) {
+                    Some(number) => *value = number,
+                    None => open.note(self.missing_number::<T>(end, index, arity)?),
+                }
+            }
+            return Ok(T::wrap(values[..arity].into()));
+        }
+
+        let before = self.reuse.as_mut().and_then(|reuse| {
+            let (value, start) = reuse.value(start)?;
+            let Numbers::Shared(array) = T::unwrap(value)? else { return None };
+            Some(Before { array, start, change: reuse.change })
+        });
+        let mut notes = Vec::new();
+        let numbers = array::list(&mut self.lexer, buffer(&mut self.stacks), before, &mut notes);
+        let (text, end, count) = (self.lexer.text, self.lexer.pos, numbers.len());
+        if notes.is_empty() && (count % arity != 0 || (!ty.many && count != arity)) {
+            let message = match ty.many {
+                true => format!("this list has {count} numbers, which is not a multiple of {arity}"),
+                false => format!("this field takes {arity} numbers, not a list of {count}"),
+            };
+            notes.push(Note::error(end - 1..end, message));
+        }
+        if arity > 1 && count > arity && commas_split_vectors(text, start, end, arity) {
+            let note = Note::error(start..start + 1, "the numbers in this list seem to have decimal commas");
+            notes = vec![note.hint("write decimals with a point, as in `0.5`: a comma separates numbers")];
+        }
+        notes.into_iter().for_each(|note| open.note(note));
+        Ok(if ty.many || count >= arity { T::wrap(numbers) } else { Value::None })
+    }
+
+    /// A warning for a number that is not finite, and an error for anything else.
+    #[cold]
+    fn missing_number<T: Number>(&mut self, end: usize, index: usize, arity: usize) -> Result<Note, Note> {
+        if let Some(note) = array::take_non_finite(&mut self.lexer) {
+            return Ok(note);
+        }
+        let what =
+            if arity == 1 { format!("a {}", T::NOUN) } else { format!("number {} of {arity}", index + 1) };
+        let note = hints::expected(self.lexer.text, self.lexer.lookahead().1, &what);
+        self.lexer.pos = end;
+        Err(note)
+    }
+
+    /// The size, the number of components, and one number for each pixel.
+    fn image(&mut self, header: usize) -> Result<Value, Note> {
+        let mut values: Vec<i32> = Vec::new();
+        let mut count = header;
+        while values.len() < count {
+            let mut ahead = self.lexer;
+            ahead.peek();
+            let Some(value) = array::number(&mut ahead) else {
+                let what = match values.len().checked_sub(header) {
+                    Some(read) => format!("pixel {} of {}", read + 1, count - header),
+                    None => "the image's size and number of components".into(),
+                };
+                return Err(hints::expected(ahead.text, ahead.lookahead().1, &what));
+            };
+            self.lexer = ahead;
+            values.push(value);
+            if values.len() == header {
+                let pixels = values[..header - 1]
+                    .iter()
+                    .fold(1usize, |product, &side| product.saturating_mul(side.max(0) as usize));
+                count = pixels.saturating_add(header);
+            }
+        }
+        Ok(Value::Ints(values.into()))
+    }
+
+    /// A word, or several as `(A | B)`.
+    fn words(&mut self) -> Result<Vec<String>, Note> {
+        let text = self.lexer.text;
+        let grouped = self.lexer.eat(b'(');
+        let mut words = Vec::new();
+        while !(grouped && self.lexer.eat(b')')) {
+            let mut ahead = self.lexer;
+            ahead.peek();
+            let (token, span) = ahead.lookahead();
+            if !matches!(token, Token::Word | Token::Number) || ahead.at_node() {
+                return Err(hints::expected(text, span, if grouped { "a word or `)`" } else { "a word" }));
+            }
+            self.lexer.pos = span.end;
+            words.push(text[span].into());
+            if !self.lexer.eat(b'|') && !grouped {
+                break;
+            }
+        }
+        Ok(words)
+    }
+
+    fn choice(&mut self, ty: FieldType, choices: &[(&str, i32)]) -> Result<i32, Note> {
+        let start = self.lexer.pos;
+        let names = || choices.iter().map(|choice| choice.0);
+        let listing = || format!("the choices are {}", names().collect::<Vec<_>>().join(", "));
+        let mut mask = 0;
+        for word in self.words().map_err(|note| note.hint(listing()))? {
+            let numbered = word
+                .parse()
+                .ok()
+                .filter(|value| ty.element == Element::BitMask || choices.iter().any(|c| c.1 == *value));
+            mask |= choices
+                .iter()
+                .find(|choice| choice.0 == word)
+                .map(|choice| choice.1)
+                .or(numbered)
+                .ok_or_else(|| {
+                    let note = Note::error(
+                        start..self.lexer.pos,
+                        format!("{} is not a value of this field", quote(&word)),
+                    );
+                    note.hint(did_you_mean(&word, names()).unwrap_or_else(listing))
+                })?;
+        }
+        Ok(mask)
+    }
+
+    /// A quoted string, or a bare one that has no spaces.
+    fn string(&mut self) -> Result<Box<str>, Note> {
+        let text = self.lexer.text;
+        let (token, span) = self.lexer.lookahead();
+        match token {
+            Token::Text(true) => {
+                self.lexer.pos = span.end;
+                Ok(unquote(&text[span]))
+            }
+            Token::Text(false) => {
+                // The closing brace is likely on the same line, and must not go with the string.
+                self.lexer.pos = span.start + text[span.clone()].find('}').unwrap_or(span.len());
+                Err(Note::error(span.start..self.lexer.pos, "this string is never closed")
+                    .hint("end it with `\"`"))
+            }
+            _ if text[span.clone()].starts_with(['“', '”', '„', '‘', '\'']) => {
+                Err(hints::expected(text, span, "a string"))
+            }
+            _ => match self.lexer.name(b",]") {
+                "" => Err(hints::expected(text, span, "a string")),
+                bare => Ok(bare.into()),
+            },
+        }
+    }
+}
+
+/// Whether a list starts as `0,5 1,5 2` does, with a comma between digits inside its first vectors.
+fn commas_split_vectors(text: &str, start: usize, end: usize, arity: usize) -> bool {
+    if !hints::has_decimal_commas(text, start, end) {
+        return false;
+    }
+    let mut lexer = Lexer::at(text, start + 1);
+    let tokens: Vec<_> =
+        std::iter::repeat_with(|| lexer.token()).take_while(|token| token.1.end < end).take(40).collect();
+    let mut numbers = 0;
+    tokens.windows(2).any(|pair| {
+        numbers += usize::from(pair[0].0 == Token::Number);
+        pair[0].0 == Token::Mark(b',') && pair[0].1.end == pair[1].1.start && numbers % arity != 0
+    })
+}
