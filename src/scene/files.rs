@@ -1,0 +1,125 @@
+//! How the name in a File, WWWInline or texture finds a file.
+
+use std::rc::Rc;
+
+use crate::geometry::Image;
+use crate::syntax::Tree;
+
+/// The files that a scene can draw on. Names are paths with `/`, or URLs.
+pub trait Files {
+    fn get(&self, name: &str) -> Option<Content<'_>>;
+    fn names(&self) -> Vec<&str>;
+}
+
+pub enum Content<'a> {
+    Scene(&'a Tree),
+    /// A picture, or why it cannot be decoded.
+    Image(Result<Rc<Image>, String>),
+    Other,
+}
+
+/// A file that the scene names and that is not there.
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
+pub struct Missing {
+    /// The name under which it is looked for first.
+    pub name: String,
+    pub kind: Need,
+    /// Whether `name` is a URL. Nothing in the core ever fetches one.
+    pub remote: bool,
+    /// Every name under which it would be found, best first.
+    #[serde(skip)]
+    pub candidates: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Need {
+    Scene,
+    Image,
+    Font,
+}
+
+/// Where Coin3D also looks for textures, below each folder.
+const IMAGE_FOLDERS: [&str; 5] = ["texture", "textures", "images", "pics", "pictures"];
+
+fn is_url(name: &str) -> bool {
+    name.split_once("://")
+        .is_some_and(|(scheme, _)| ["http", "https"].contains(&&*scheme.to_ascii_lowercase()))
+}
+
+fn base_name(name: &str) -> &str {
+    name.rsplit('/').next().unwrap_or(name)
+}
+
+/// `name` as seen from the file `from`, with `.` and `..` worked out.
+fn beside(from: &str, name: &str) -> String {
+    let host =
+        if is_url(from) { from.match_indices('/').nth(2).map_or(from.len(), |slash| slash.0) } else { 0 };
+    if is_url(name) {
+        return name.into();
+    }
+    let folder =
+        if name.starts_with('/') { "" } else { &from[host..from.len() - base_name(&from[host..]).len()] };
+    let rooted = host > 0 || name.starts_with('/') || folder.starts_with('/');
+    let mut parts: Vec<&str> = Vec::new();
+    for part in folder.split('/').chain(name.split('/')).filter(|part| !matches!(*part, "" | ".")) {
+        if part != ".." || parts.pop_if(|last| *last != "..").is_none() {
+            parts.push(part);
+        }
+    }
+    format!("{}{}{}", &from[..host], if rooted { "/" } else { "" }, parts.join("/"))
+}
+
+/// Looks beside each of the `includers`, innermost last; and then, as files move between machines
+/// and are dropped in one by one, for the bare name in any folder and any letter case.
+pub(super) fn resolve(
+    files: &dyn Files,
+    includers: &[Rc<str>],
+    written: &str,
+    kind: Need,
+) -> Result<String, Missing> {
+    let written = written
+        .strip_prefix("file://")
+        .or(written.strip_prefix("file:"))
+        .unwrap_or(written)
+        .replace('\\', "/");
+    let base = base_name(&written);
+    let mut forms = vec![written.clone()];
+    if !is_url(&written) {
+        forms.push(base.into());
+        forms.extend(
+            IMAGE_FOLDERS.iter().filter(|_| kind == Need::Image).map(|folder| format!("{folder}/{base}")),
+        );
+    }
+    let candidates: Vec<String> =
+        forms.iter().flat_map(|form| includers.iter().rev().map(|from| beside(from, form))).collect();
+    let loosely = || {
+        let alike = |name: &&str| {
+            base_name(name).eq_ignore_ascii_case(base) && !includers.iter().any(|from| **from == **name)
+        };
+        files.names().into_iter().find(alike).map(String::from)
+    };
+    // Only the name as it is written can mean a file that is being read, which is then a cycle.
+    let fits = |&(index, name): &(usize, &String)| {
+        files.get(name).is_some() && (index == 0 || !includers.iter().any(|from| **from == **name))
+    };
+    candidates.iter().enumerate().find(fits).map(|found| found.1.clone()).or_else(loosely).ok_or_else(|| {
+        let name = candidates.first().cloned().unwrap_or_default();
+        Missing { remote: is_url(&name), name, kind, candidates }
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::beside;
+
+    #[test]
+    fn names_are_taken_from_the_including_file() {
+        assert_eq!(beside("robot/main.iv", "./parts/../arm.iv"), "robot/arm.iv");
+        assert_eq!(beside("main.iv", "../../a.iv"), "../../a.iv");
+        assert_eq!(beside("/data/main.iv", "a.iv"), "/data/a.iv");
+        assert_eq!(beside("data/main.iv", "/a.iv"), "/a.iv");
+        assert_eq!(beside("https://example.org/x/main.iv", "../a.iv"), "https://example.org/a.iv");
+        assert_eq!(beside("https://example.org", "a.iv"), "https://example.org/a.iv");
+    }
+}

@@ -1,0 +1,366 @@
+//! Joins each `USE` to its `DEF`, and each File to its nodes.
+//!
+//! A `USE` takes the latest `DEF` before it in its own file: as in Coin3D, names cross no file's
+//! border. Only the branches that hold a name or a reference are walked.
+
+use std::ops::Range;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::files::{self, Content, Files, Need};
+use super::{Definition, Scene};
+use crate::schema::{Field, Kind, Role};
+use crate::syntax::{Child, Flags, MAX_DEPTH, Node, NodeId, Note, Value, did_you_mean, quote};
+
+/// Past this many faults in one scene, no more time goes into guessing what was meant.
+const MAX_HINTS: usize = 20;
+
+/// Remembers its last result, so that a linked node keeps its id for as long as its content stays.
+#[derive(Default)]
+pub struct Linker {
+    copies: FxHashMap<NodeId, Rc<Node>>,
+}
+
+struct Pass<'a> {
+    files: &'a dyn Files,
+    scene: Scene,
+    old_copies: &'a FxHashMap<NodeId, Rc<Node>>,
+    copies: FxHashMap<NodeId, Rc<Node>>,
+    /// The files that are being linked, outermost first.
+    includers: Vec<Rc<str>>,
+    roots: FxHashMap<Rc<str>, Rc<Node>>,
+    /// The linked parts of the nodes that are being linked.
+    parts: Vec<Rc<Node>>,
+    depth: usize,
+}
+
+/// The names of one file.
+#[derive(Default)]
+struct Names<'a> {
+    latest: FxHashMap<&'a str, usize>,
+    defs: Vec<Def>,
+    loops: Vec<(NodeId, usize)>,
+}
+
+struct Def {
+    /// `None` until the node has ended.
+    node: Option<Rc<Node>>,
+    start: usize,
+    uses: u32,
+}
+
+impl Linker {
+    pub fn link(&mut self, files: &dyn Files, main: &str) -> Scene {
+        let (shared, connected, images, missing, notes, loops) = Default::default();
+        let root = Node::draft(Kind::Root).finish();
+        let scene = Scene {
+            root,
+            main: main.into(),
+            shared,
+            connected,
+            images,
+            files: vec![],
+            missing,
+            notes,
+            loops,
+        };
+        let (includers, roots, parts) = Default::default();
+        let copies = FxHashMap::with_capacity_and_hasher(self.copies.len(), Default::default());
+        let mut pass =
+            Pass { files, scene, old_copies: &self.copies, copies, includers, roots, parts, depth: 0 };
+        if let Some(Content::Scene(tree)) = files.get(main) {
+            pass.scene.root = pass.file(main.into(), &tree.root);
+        }
+        let Pass { scene, copies, .. } = pass;
+        self.copies = copies;
+        scene
+    }
+}
+
+impl<'a> Pass<'a> {
+    fn file(&mut self, name: Rc<str>, root: &'a Rc<Node>) -> Rc<Node> {
+        self.scene.files.push(name.clone());
+        self.includers.push(name.clone());
+        let mut wanted = Flags::HAS_CONNECTION | Flags::HAS_REFERENCE;
+        if root.flags.contains(Flags::HAS_USE) {
+            wanted |= Flags::HAS_USE | Flags::HAS_DEF;
+        }
+        let mut names = Names::default();
+        let linked = self.node(root, 0, wanted, &mut names, false);
+        for (id, index) in names.loops {
+            self.scene.loops.extend(names.defs[index].node.clone().map(|node| (id, node)));
+        }
+        for Def { node, start, uses } in names.defs.into_iter().filter(|def| def.uses > 0) {
+            self.scene
+                .shared
+                .extend(node.map(|node| (node.id, Definition { file: name.clone(), start, uses })));
+        }
+        self.includers.pop();
+        self.roots.insert(name, linked.clone());
+        linked
+    }
+
+    fn note(&mut self, note: Note) {
+        self.scene.notes.extend(self.includers.last().map(|file| (file.clone(), note)));
+    }
+
+    fn node(
+        &mut self,
+        node: &'a Rc<Node>,
+        start: usize,
+        wanted: Flags,
+        names: &mut Names<'a>,
+        source: bool,
+    ) -> Rc<Node> {
+        if !node.flags.intersects(wanted) {
+            return node.clone();
+        }
+        if node.kind == Kind::Use {
+            return self.usage(node, start, names, source);
+        }
+        let def = node.name.as_deref().map(|name| {
+            names.latest.insert(name, names.defs.len());
+            names.defs.push(Def { node: None, start, uses: 0 });
+            names.defs.len() - 1
+        });
+
+        let first = self.parts.len();
+        self.parts.extend(node.parts().map(|part| part.node.clone()));
+        let in_fields = self.parts.len() - first - node.children.len();
+        self.depth += 1;
+        if in_fields == 0 {
+            for (index, child) in
+                node.children.iter().enumerate().filter(|(_, child)| child.node.flags.intersects(wanted))
+            {
+                self.parts[first + index] =
+                    self.node(&child.node, start + child.start as usize, wanted, names, false);
+            }
+        } else {
+            for (index, part, source) in parts_in_text_order(node) {
+                self.parts[first + index] =
+                    self.node(&part.node, start + part.start as usize, wanted, names, source);
+            }
+        }
+        let (included, children) = self.reference(node, start).unzip();
+        self.depth -= 1;
+        let linked = self.copy(node, first, included, children.flatten());
+        self.parts.truncate(first);
+
+        if linked.flags.contains(Flags::CONNECTED) {
+            self.check_connections(&linked, start);
+            self.scene.connected.push(linked.clone());
+        }
+        if let Some(index) = def {
+            names.defs[index].node = Some(linked.clone());
+        }
+        linked
+    }
+
+    /// The node with the linked parts from `first` on, or the last pass's copy if that is the same.
+    fn copy(
+        &mut self,
+        node: &Rc<Node>,
+        first: usize,
+        included: Option<Rc<str>>,
+        root: Option<Rc<Node>>,
+    ) -> Rc<Node> {
+        let parts = &self.parts[first..];
+        let same = |other: &Node| {
+            let children = |root: &Rc<Node>| {
+                root.children.len() == other.children.len()
+                    && root
+                        .children
+                        .iter()
+                        .zip(&other.children)
+                        .all(|(a, b)| a.start == b.start && Rc::ptr_eq(&a.node, &b.node))
+            };
+            other.included() == included.as_ref()
+                && other.parts().zip(parts).all(|(old, new)| Rc::ptr_eq(&old.node, new))
+                && root.as_ref().is_none_or(children)
+        };
+        let stand_in = stand_in(node);
+        if stand_in.is_none() && same(node) {
+            return node.clone();
+        }
+        let copy = self.old_copies.get(&node.id).filter(|old| same(old)).cloned().unwrap_or_else(|| {
+            let mut copy = node.redraft();
+            let slots =
+                copy.entries.iter_mut().flat_map(|entry| entry.value.nodes_mut()).chain(&mut copy.children);
+            slots.zip(parts).for_each(|(slot, part)| slot.node = part.clone());
+            if included.is_some() {
+                copy.extra.get_or_insert_default().included = included;
+                copy.children = root.map(|root| root.children.clone()).unwrap_or_default();
+            }
+            if let Some(kind) = stand_in {
+                recast(&mut copy, kind);
+            }
+            copy.finish()
+        });
+        self.copies.insert(node.id, copy.clone());
+        copy
+    }
+
+    fn usage(&mut self, node: &Rc<Node>, start: usize, names: &mut Names, source: bool) -> Rc<Node> {
+        let Some(name) = node.name.as_deref() else { return node.clone() };
+        let span = start..start + node.len as usize;
+        let Some(&index) = names.latest.get(name) else {
+            let mut known: Vec<&str> = if self.scene.notes.len() < MAX_HINTS {
+                names.latest.keys().copied().collect()
+            } else {
+                vec![]
+            };
+            known.sort_unstable();
+            let hint = did_you_mean(name, known)
+                .unwrap_or("a `DEF` must come before its `USE`, and in the same file".into());
+            self.note(Note::error(span, format!("nothing is named {} here", quote(name))).hint(hint));
+            return node.clone();
+        };
+        let def = &mut names.defs[index];
+        def.uses += 1;
+        let Some(target) = &def.node else {
+            if source {
+                names.loops.push((node.id, index));
+            } else {
+                let note =
+                    Note::error(span, format!("{} is used inside itself, which makes a cycle", quote(name)));
+                self.note(note.hint("move the `USE` out of the node, or give the node another name"));
+            }
+            return node.clone();
+        };
+        if self.too_deep(target, span) {
+            return node.clone();
+        }
+        let old = self.old_copies.get(&node.id).filter(|old| Rc::ptr_eq(old.target(), target));
+        let copy = old.cloned().unwrap_or_else(|| {
+            Node { children: [Child { start: 0, node: target.clone() }].into(), ..node.redraft() }.finish()
+        });
+        self.copies.insert(node.id, copy.clone());
+        copy
+    }
+
+    fn too_deep(&mut self, target: &Node, span: Range<usize>) -> bool {
+        let too_deep = self.depth + usize::from(target.height) > MAX_DEPTH + 1;
+        if too_deep {
+            self.note(Note::error(span, format!("this nests nodes more than {MAX_DEPTH} deep")));
+        }
+        too_deep
+    }
+
+    /// The file that the node names, and its root if it is a scene.
+    fn reference(&mut self, node: &Node, start: usize) -> Option<(Rc<str>, Option<Rc<Node>>)> {
+        let (field, need) = match node.kind {
+            Kind::File | Kind::WWWInline => (Field::name, Need::Scene),
+            Kind::Texture2 | Kind::Image => (Field::filename, Need::Image),
+            _ => return None,
+        };
+        let written = Some(node.text(field)).filter(|name| !name.is_empty())?;
+        let entry = node.entry(field)?;
+        let span = start + entry.value_start as usize..start + entry.end as usize;
+        let name: Rc<str> = match files::resolve(self.files, &self.includers, written, need) {
+            Ok(name) => name.into(),
+            Err(missing) => {
+                let message = match missing.remote {
+                    true => format!("{} is on the network, and has not been fetched", quote(written)),
+                    false => format!("cannot find {}", quote(written)),
+                };
+                self.note(Note::warning(span, message));
+                if self.scene.missing.iter().all(|known| known.name != missing.name) {
+                    self.scene.missing.push(missing);
+                }
+                return None;
+            }
+        };
+        let fault = match (self.files.get(&name)?, need) {
+            (Content::Image(Ok(image)), Need::Image) => {
+                self.scene.images.insert(name.clone(), image);
+                return Some((name, None));
+            }
+            (Content::Image(Err(cause)), Need::Image) => format!("cannot be read: {cause}"),
+            (_, Need::Image) => "is not a PNG, JPEG, GIF or SGI image".into(),
+            // What is no scene stays out of the diagnostics, since it may be anything on the disk.
+            (Content::Scene(tree), _) if tree.is_scene() => return self.include(name, &tree.root, span),
+            _ => "is not an Inventor or VRML 1.0 scene".into(),
+        };
+        self.note(Note::warning(span, format!("{} {fault}", quote(written))));
+        None
+    }
+
+    fn include(
+        &mut self,
+        name: Rc<str>,
+        root: &'a Rc<Node>,
+        span: Range<usize>,
+    ) -> Option<(Rc<str>, Option<Rc<Node>>)> {
+        if let Some(first) = self.includers.iter().position(|file| *file == name) {
+            let chain: Vec<&str> =
+                self.includers[first..].iter().chain([&name]).map(|file| &**file).collect();
+            self.note(Note::error(span, format!("{} includes itself", quote(&name))).hint(chain.join(" → ")));
+            return None;
+        }
+        let known = self.roots.get(&name).cloned();
+        if self.too_deep(known.as_ref().unwrap_or(root), span) {
+            return None;
+        }
+        let root = known.unwrap_or_else(|| self.file(name.clone(), root));
+        Some((name, Some(root)))
+    }
+
+    fn check_connections(&mut self, node: &Node, start: usize) {
+        for entry in &node.entries {
+            let Value::Connection(connection) = &entry.value else { continue };
+            let (source, output) = (connection.source.node.target(), &*connection.output);
+            let unknown = matches!(source.kind, Kind::Use | Kind::Unknown);
+            if !unknown && source.field_named(output).is_none() && source.kind.output_named(output).is_none()
+            {
+                let fields = source.kind.spec().fields.iter();
+                let outputs: Vec<&str> =
+                    fields.clone().filter(|spec| spec.role == Role::Output).map(|spec| spec.name).collect();
+                let listing =
+                    (!outputs.is_empty()).then(|| format!("its outputs are {}", outputs.join(", ")));
+                let end = start + entry.end as usize;
+                let note = Note::error(
+                    end - output.len()..end,
+                    format!("{} has no output or field {}", source.type_name(), quote(output)),
+                );
+                self.note(note.maybe_hint(did_you_mean(output, fields.map(|spec| spec.name)).or(listing)));
+            }
+        }
+    }
+}
+
+/// Each part with its index in [`Node::parts`], and whether it is the source of a connection.
+fn parts_in_text_order(node: &Node) -> Vec<(usize, &Child, bool)> {
+    let sources = node
+        .entries
+        .iter()
+        .flat_map(|entry| entry.value.nodes().iter().map(|_| matches!(entry.value, Value::Connection(_))));
+    let marked = node.parts().zip(sources.chain(std::iter::repeat(false)));
+    let mut parts: Vec<_> = marked.enumerate().map(|(index, (part, source))| (index, part, source)).collect();
+    parts.sort_by_key(|part| part.1.start);
+    parts
+}
+
+/// The first known type in an unknown node's `isA`, unless it has an `alternateRep`.
+fn stand_in(node: &Node) -> Option<Kind> {
+    if node.kind != Kind::Unknown || node.has(Field::alternateRep) {
+        return None;
+    }
+    node.texts(node.field_named("isA")?).into_iter().find_map(Kind::named)
+}
+
+/// Makes an unknown node one of `kind`. Its enums were read as words, since their values were unknown.
+fn recast(node: &mut Node, kind: Kind) {
+    node.kind = kind;
+    for entry in &mut node.entries {
+        if let (Value::Texts(words), Some(spec)) = (&entry.value, kind.field(entry.field))
+            && !spec.choices.is_empty()
+        {
+            let chosen = spec
+                .choices
+                .iter()
+                .filter(|choice| words.iter().any(|text| text.split(" | ").any(|word| word == choice.0)));
+            entry.value = Value::Ints([chosen.fold(0, |mask, choice| mask | choice.1)][..].into());
+        }
+    }
+}

@@ -1,0 +1,57 @@
+//! The scene: trees joined into a DAG by their names and files, and its values at one time.
+
+mod files;
+mod link;
+mod moment;
+mod motion;
+mod path;
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+pub use files::{Content, Files, Missing, Need};
+pub use link::Linker;
+pub use moment::Moment;
+pub use motion::{blinker_child, moving_rotation, moving_translation};
+pub use path::{Located, Path, Step};
+
+use crate::geometry::Image;
+use crate::syntax::{Node, NodeId, Note};
+
+/// Linked nodes are syntax nodes. Where nothing below a node refers to anything, they are the same
+/// allocation; elsewhere they are copies in which a `USE` has its target as its one child, and a
+/// File has the nodes of the file it names.
+#[derive(Debug)]
+pub struct Scene {
+    pub root: Rc<Node>,
+    pub main: Rc<str>,
+    /// Each node that has a `USE`.
+    pub shared: FxHashMap<NodeId, Definition>,
+    /// Each node that has a connected field.
+    pub connected: Vec<Rc<Node>>,
+    /// By the name that [`Node::included`] gives.
+    pub images: FxHashMap<Rc<str>, Rc<Image>>,
+    /// The scene files that take part, the main one first.
+    pub files: Vec<Rc<str>>,
+    pub missing: Vec<Missing>,
+    /// What linking found wrong, by file.
+    pub notes: Vec<(Rc<str>, Note)>,
+    /// The target of each connection's `USE` that names a node around it, which a DAG cannot hold.
+    loops: FxHashMap<NodeId, Rc<Node>>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Definition {
+    pub file: Rc<str>,
+    pub start: usize,
+    /// The number of `USE`s.
+    pub uses: u32,
+}
+
+impl Scene {
+    /// The node or engine that a connection's source stands for.
+    pub fn source<'a>(&'a self, written: &'a Rc<Node>) -> &'a Rc<Node> {
+        self.loops.get(&written.id).unwrap_or(written.target())
+    }
+}

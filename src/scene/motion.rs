@@ -1,0 +1,44 @@
+//! The nodes that move by themselves. `speed` counts whole cycles in a second.
+
+use std::f64::consts::TAU;
+
+use glam::{Quat, Vec3};
+
+use crate::schema::{Field, Kind};
+use crate::syntax::{Node, axis_angle};
+
+#[inline]
+fn cycles(node: &Node, time: f64) -> f64 {
+    if node.bool(Field::on) { time * f64::from(node.float(Field::speed)) } else { 0.0 }
+}
+
+/// From 0 to 1 and back in each cycle, slowing at both ends.
+fn swing(node: &Node, time: f64) -> f32 {
+    ((1.0 - (cycles(node, time) * TAU).cos()) / 2.0) as f32
+}
+
+/// The rotation of a Rotor or a Pendulum.
+#[inline]
+pub fn moving_rotation(node: &Node, time: f64) -> Quat {
+    if node.kind == Kind::Pendulum {
+        return node.rotation(Field::rotation0).slerp(node.rotation(Field::rotation1), swing(node, time));
+    }
+    let [x, y, z, angle] = node.array(Field::rotation);
+    axis_angle([x, y, z, angle + (cycles(node, time).fract() * TAU) as f32])
+}
+
+/// The translation of a Shuttle.
+pub fn moving_translation(node: &Node, time: f64) -> Vec3 {
+    node.vec3(Field::translation0).lerp(node.vec3(Field::translation1), swing(node, time))
+}
+
+/// A Blinker shows each child in turn, starting with `whichChild`. An only child goes on and off.
+pub fn blinker_child(node: &Node, time: f64) -> i32 {
+    if !node.bool(Field::on) {
+        return node.int(Field::whichChild);
+    }
+    let states = node.children.len().max(2) as f64;
+    let first = f64::from(node.int(Field::whichChild).max(0));
+    let state = (first + (cycles(node, time) * states).floor()).rem_euclid(states) as i32;
+    if state as usize >= node.children.len() { -1 } else { state }
+}
