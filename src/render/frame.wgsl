@@ -46,11 +46,15 @@ fn depth_tolerance(w: f32) -> f32 {
     return frame.depth_push + 8.0 * DEPTH_STEP * w;
 }
 
-// The direction on the screen from one clip position to another. It holds even if one is behind
-// the eye, so a quad built with it can be left to the rasteriser to clip.
+// How far along a line its first end must move for its clip W to reach `least`. A quad that passes
+// through the plane of the eye has no width there, which rasterisers clip badly.
+fn share_behind(w: f32, other_w: f32, least: f32) -> f32 {
+    return select(0.0, (least - w) / (other_w - w), frame.perspective > 0.0 && w < least && other_w > least);
+}
+
+// The direction on the screen from one clip position to another.
 fn screen_direction(start: vec4f, end: vec4f) -> vec2f {
-    let scale = max(max(abs(start.w), abs(end.w)), 1e-30);
-    let along = (end.xy * (start.w / scale) - start.xy * (end.w / scale)) / scale * frame.half_size;
+    let along = (end.xy / end.w - start.xy / start.w) * frame.half_size;
     return select(vec2f(1.0, 0.0), normalize(along), dot(along, along) > 1e-12);
 }
 

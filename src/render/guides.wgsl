@@ -20,6 +20,7 @@ struct Painted {
 @vertex
 fn place_guide(@builtin(vertex_index) vertex: u32, @builtin(instance_index) instance: u32) -> Guide {
     let corner = vec2f(f32((0x32u >> vertex) & 1u), f32((0x2cu >> vertex) & 1u));
+    let near = min(frame.near, frame.grid_radius * 0.01);
     var out: Guide;
     if instance == 0u {
         out.place = 2.0 * corner - 1.0;
@@ -27,16 +28,18 @@ fn place_guide(@builtin(vertex_index) vertex: u32, @builtin(instance_index) inst
         out.color = vec4f(0.0);
     } else {
         let axis = vec3f(vec3u(instance) == vec3u(1u, 2u, 3u));
-        let start = project(-frame.eye);
-        let end = project(axis * frame.grid_radius - frame.eye);
-        let along = screen_direction(start, end);
+        let origin = project(-frame.eye);
+        let tip = project(axis * frame.grid_radius - frame.eye);
+        let first = share_behind(origin.w, tip.w, near / 2.0);
+        let last = 1.0 - share_behind(tip.w, origin.w, near / 2.0);
+        let along = screen_direction(mix(origin, tip, first), mix(origin, tip, last));
         let across = vec2f(-along.y, along.x) * (corner.y - 0.5) * 1.25 * frame.pixel_ratio;
-        out.place = vec2f(corner.x, 0.0);
-        out.clip = moved_by_pixels(select(start, end, corner.x > 0.5), across);
+        out.place = vec2f(mix(first, last, corner.x), 0.0);
+        out.clip = moved_by_pixels(mix(origin, tip, out.place.x), across);
         out.color = vec4f(mat3x3f(0.9, 0.28, 0.3, 0.27, 0.7, 0.33, 0.26, 0.5, 0.95) * axis, 0.9);
     }
     out.depth = out.clip.zw;
-    out.clip.z = 0.5 * (out.clip.w - frame.perspective * min(frame.near, frame.grid_radius * 0.01));
+    out.clip.z = 0.5 * (out.clip.w - frame.perspective * near);
     return out;
 }
 

@@ -170,8 +170,12 @@ fn stroke(instance: Instance, vertex: Vertex, width: f32) -> Surface {
 fn wide_stroke(index: u32, vertex: Vertex, other_end: vec3f, corner: u32, patterned: bool) -> Surface {
     let instance = find_instance(index, vertex);
     let width = max(look.stroke * frame.pixel_ratio, 1.0);
-    var out = stroke(instance, vertex, width);
-    let other = to_clip(instance, other_end);
+    let w = vec2f(to_clip(instance, vertex.position).w, to_clip(instance, other_end).w);
+    let span = other_end - vertex.position;
+    var shortened = vertex;
+    shortened.position += span * share_behind(w.x, w.y, frame.near / 2.0);
+    var out = stroke(instance, shortened, width);
+    let other = to_clip(instance, other_end - span * share_behind(w.y, w.x, frame.near / 2.0));
     let at_end = corner >= 2u;
     let start = select(out.clip, other, at_end);
     let end = select(other, out.clip, at_end);
@@ -186,7 +190,7 @@ fn wide_stroke(index: u32, vertex: Vertex, other_end: vec3f, corner: u32, patter
         let steep = abs(along.y) > abs(along.x);
         let axis = sign(along) * select(vec2f(1.0, 0.0), vec2f(0.0, 1.0), steep) * frame.half_size / frame.pixel_ratio;
         let first = dot(start.xy, axis) / start.w;
-        let from_start = start.w > 0.0 && abs(first) < 1e4 && abs(dot(end.xy, axis) / end.w - first) > 16.0;
+        let from_start = abs(first) < 1e4 && abs(dot(end.xy, axis) / end.w - first) > 16.0;
         let offset = 32768.0 - select(0.0, first, from_start);
         out.coordinates.z = dot(out.clip.xy, axis) + offset * out.clip.w;
         out.coordinates.w = out.clip.w;

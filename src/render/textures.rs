@@ -1,7 +1,6 @@
 //! Images in GPU memory, with their mipmaps.
 
 use std::borrow::Cow;
-use std::rc::Rc;
 
 use super::Gpu;
 use super::cache::ByPointer;
@@ -35,7 +34,6 @@ impl Textures {
 
     pub fn group(&mut self, texture: &Texture) -> wgpu::BindGroup {
         let Texture { image, repeat, smooth, .. } = texture;
-        let image: &Rc<Image> = image;
         let make = || Uploaded { view: upload(&self.gpu, image), groups: Default::default() };
         let Uploaded { view, groups } = self.images.get_or_insert_with(image, make);
         let way = usize::from(repeat[0]) | usize::from(repeat[1]) << 1 | usize::from(*smooth) << 2;

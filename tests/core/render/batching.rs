@@ -1,0 +1,116 @@
+//! Sharing, culling and caching change the cost of a frame and never its picture.
+
+use proptest::prelude::*;
+
+use super::*;
+
+/// Covers the pixel at (x, y) of [`front`], when applied to a [`cube`] or a [`square`].
+fn pixel(x: u32, y: u32) -> Affine3 {
+    shift(x as f32 / 8.0 - 3.9375, 3.9375 - y as f32 / 8.0, 0.0) * scale(0.0625, 0.0625, 0.0625)
+}
+
+fn color(x: u32, y: u32) -> [u8; 3] {
+    [x as u8 * 4, y as u8 * 4, 200]
+}
+
+#[test]
+fn thousands_of_distinct_meshes_share_a_few_draws() {
+    let look = Rc::new(unlit());
+    let places = || (0..64).flat_map(|y| (0..64).map(move |x| (x, y)));
+    let items =
+        places().map(|(x, y)| Item { matrix: pixel(x, y), ..item(cube(), Rc::clone(&look), color(x, y)) });
+    let (picture, stats) = Canvas::new().frame(&fragment(items.collect(), []), &front());
+    assert!(places().all(|(x, y)| at(&picture, x, y) == color(x, y)));
+    assert_eq!((stats.draws, stats.instances), (2, 4096));
+}
+
+#[test]
+fn a_selection_tints_exactly_its_instances_and_never_the_overlay() {
+    let shape = item(cube(), unlit(), BLUE);
+    let row = fragment((0..64).map(|x| Item { matrix: pixel(x, 0), ..shape.clone() }).collect(), []);
+    let root = fragment(vec![], (0..63).map(|y| (shift(0.0, y as f32 / -8.0, 0.0), Rc::clone(&row))));
+    let overlay = Some(fragment(vec![], [(shift(0.0, 63.0 / -8.0, 0.0), row)]));
+    let mut canvas = Canvas::new();
+    for selection in [100..231, 4000..u32::MAX] {
+        let view = View { selection: selection.clone(), overlay: overlay.clone(), ..front() };
+        let (picture, stats) = canvas.frame(&root, &view);
+        assert!(
+            (0..4096).all(|i| (at(&picture, i % 64, i / 64) != BLUE) == (selection.contains(&i) && i < 4032))
+        );
+        assert_eq!((count(&picture, BLACK), stats.draws, stats.instances), (0, 1, 4032));
+    }
+}
+
+#[test]
+fn a_million_instances_take_no_memory_each() {
+    let triangle = |matrix| {
+        let mesh =
+            Mesh::new(Topology::Triangles, vec![Vec3::ZERO, Vec3::X * 9.0, Vec3::Y * 9.0], vec![0, 1, 2]);
+        Item { matrix, ..item(mesh, unlit(), RED) }
+    };
+    let mut items = vec![triangle(scale(0.0, 0.0, 0.0)); 1100];
+    items[1099].matrix = scale(0.1, 0.1, 0.1);
+    let inner = fragment(items, []);
+    // Only the very last instance, which a second call draws, covers this pixel.
+    let placed = (0..1000).map(|i| (shift(if i == 999 { 0.0 } else { -2.0 }, 0.0, 0.0), Rc::clone(&inner)));
+    let (picture, stats) = Canvas::new().frame(&fragment(vec![], placed), &front());
+    assert_eq!((at(&picture, 33, 30), stats.instances), (RED, 1_100_000));
+    assert!(stats.gpu_bytes < 4 << 20 && stats.draws < 10, "{stats:?}");
+}
+
+#[test]
+fn fragments_are_culled_until_the_camera_turns_to_them() {
+    let mut canvas = Canvas::new();
+    let part = |x, color| (shift(x, 0.0, 0.0), fragment(vec![item(cube(), unlit(), color)], []));
+    let root = fragment(vec![], [part(0.0, RED), part(50.0, GREEN)]);
+    for (x, expected, replanned) in [(0.0, RED, true), (0.5, RED, false), (50.0, GREEN, true)] {
+        let (picture, stats) = canvas.frame(&root, &from(Vec3::new(x, 0.0, 9.0), Vec3::X * x));
+        assert_eq!((at(&picture, 32, 32), stats.instances, stats.replanned), (expected, 1, replanned));
+    }
+}
+
+#[test]
+fn memory_stays_bounded_when_each_edit_leaves_a_small_mesh_behind() {
+    let mut canvas = Canvas::new();
+    let mut kept = Vec::new();
+    for edit in 0..60 {
+        let bulky = Mesh { positions: [square().positions, vec![Vec3::ZERO; 32_000]].concat(), ..square() };
+        let small = Item { matrix: pixel(edit, 0), ..item(cube(), unlit(), GREEN) };
+        kept.push((Affine3::IDENTITY, fragment(vec![small], [])));
+        let (picture, stats) =
+            canvas.frame(&fragment(vec![item(bulky, unlit(), RED)], kept.clone()), &front());
+        assert_eq!((count(&picture, RED), count(&picture, GREEN)), (256, kept.len()));
+        assert!(stats.gpu_bytes < 36 << 20, "{stats:?}");
+    }
+}
+
+#[test]
+fn any_series_of_scenes_draws_as_its_instances_would_one_by_one() {
+    let meshes =
+        [cube(), square(), cube(), Mesh { colors: vec![[9, 9, 99, 255]; 4], ..square() }].map(Rc::new);
+    let looks = [unlit(), Look::default()].map(Rc::new);
+    let canvas = std::cell::RefCell::new(Canvas::new());
+    let shapes = prop::collection::vec((0..4usize, 0..2usize, any::<bool>()), 1..8);
+    let edits = prop::collection::vec((0..4usize, shapes, prop::collection::vec(0..4usize, 0..8)), 1..5);
+    let config =
+        ProptestConfig { rng_seed: prop::test_runner::RngSeed::Fixed(1), ..ProptestConfig::with_cases(12) };
+    proptest!(config, |(edits in edits, large in any::<bool>())| {
+        let mut parts: [Rc<Fragment>; 4] = Default::default();
+        for (changed, shapes, uses) in edits {
+            let shape = |(x, (mesh, look, mirrored)): (u32, (usize, usize, bool))| Item {
+                matrix: pixel(x, 0) * scale(if mirrored { -1.0 } else { 1.0 }, 1.0, 1.0),
+                ..item(Rc::clone(&meshes[mesh]), Rc::clone(&looks[look]), color(x, changed as u32))
+            };
+            parts[changed] = fragment((0..).zip(shapes).map(shape).collect(), []);
+            let place = |y: usize| shift(0.0, y as f32 / -8.0, 0.0) * scale(if y.is_multiple_of(3) { -1.0 } else { 1.0 }, 1.0, 1.0);
+            let placed: Vec<_> = uses.iter().enumerate().map(|(y, &part)| (place(y), Rc::clone(&parts[part]))).collect();
+            let apart = placed.iter().flat_map(|(matrix, part)| {
+                part.items.iter().map(|item| Item { matrix: *matrix * item.matrix, look: Rc::new((*item.look).clone()), ..item.clone() })
+            });
+            let expected = canvas.borrow_mut().draw(apart.collect(), &front());
+            let speck = Item { matrix: scale(0.0, 0.0, 0.0), ..item(square(), unlit(), RED) };
+            let root = fragment(vec![speck; if large { 2_500 } else { 0 }], placed);
+            prop_assert!(canvas.borrow_mut().frame(&root, &front()).0 == expected);
+        }
+    });
+}
