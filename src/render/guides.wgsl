@@ -29,7 +29,7 @@ fn place_guide(@builtin(vertex_index) vertex: u32, @builtin(instance_index) inst
     } else {
         let axis = vec3f(vec3u(instance) == vec3u(1u, 2u, 3u));
         let origin = project(-frame.eye);
-        let tip = project(axis * frame.grid_radius - frame.eye);
+        let tip = project(axis * 0.6 * frame.grid_radius - frame.eye);
         let first = share_behind(origin.w, tip.w, near / 2.0);
         let last = 1.0 - share_behind(tip.w, origin.w, near / 2.0);
         let along = screen_direction(mix(origin, tip, first), mix(origin, tip, last));

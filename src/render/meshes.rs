@@ -9,7 +9,8 @@ use super::cache::ByPointer;
 use super::vertices::{self, Layout, MAX_MESHES};
 use crate::geometry::{Mesh, Topology};
 
-const PAGE_VERTICES: usize = 1 << 16;
+/// A shared page has 16-bit indices, of which WebGL2 reserves the last.
+const PAGE_VERTICES: usize = u16::MAX as usize;
 const PAGE_INDICES: usize = 6 * PAGE_VERTICES;
 /// How many 32-bit words are gathered before they are handed to the queue.
 const CHUNK: usize = 1 << 16;
@@ -98,6 +99,7 @@ struct Page {
     vertices: Stream,
     /// Counted from the start of the page, because WebGL2 has no base vertex.
     indices: Stream,
+    shared: bool,
     meshes: u32,
     live: u32,
 }
@@ -119,17 +121,19 @@ impl Page {
             Layout::Painted => stream.extend(uploader, vertex_count, |i| vertices::painted(mesh, number, i)),
             Layout::Stroke => stream.extend(uploader, vertex_count, |i| vertices::stroke(mesh, number, i)),
         }
-        if layout == Layout::Stroke {
-            self.indices.extend(uploader, index_count, |i| base + vertices::stroke_index(i));
-        } else if self.meshes == 0 {
-            self.indices.write(uploader, &mesh.indices[..index_count]);
-        } else {
-            self.indices
-                .pending
-                .extend(mesh.indices[..index_count].iter().map(|index| index.wrapping_add(base)));
-            if self.indices.pending.len() >= CHUNK {
-                self.indices.flush(uploader);
+        let index = |i| if layout == Layout::Stroke { vertices::stroke_index(i) } else { mesh.indices[i] };
+        if self.shared {
+            let pair = |i| [0, 1].map(|j| base.wrapping_add(index(2 * i + j)) as u16);
+            self.indices.extend(uploader, index_count / 2, pair);
+            if index_count % 2 == 1 {
+                // Writes come in whole words, so a triangle with no area evens the count.
+                let last = base.wrapping_add(index(index_count - 1)) as u16;
+                self.indices.extend(uploader, 1, |_| [last; 4]);
             }
+        } else if layout == Layout::Stroke {
+            self.indices.extend(uploader, index_count, index);
+        } else {
+            self.indices.write(uploader, &mesh.indices[..index_count]);
         }
         self.meshes += 1;
         self.live += 1;
@@ -174,19 +178,19 @@ impl Meshes {
         let layout = Layout::of(mesh);
         let (vertex_count, index_count) = layout.counts(mesh);
         let stride = layout.buffer().array_stride;
-        let needed = [vertex_count as u64 * stride, index_count as u64 * 4];
-        let at = if needed.contains(&0) {
+        let shared = vertex_count <= PAGE_VERTICES / 2 && index_count <= PAGE_INDICES / 2;
+        let (index_size, index_count) =
+            if shared { (2, index_count + index_count % 2 * 3) } else { (4, index_count) };
+        let needed = [vertex_count as u64 * stride, index_count as u64 * index_size];
+        if needed.contains(&0) {
             return None;
-        } else if vertex_count > PAGE_VERTICES / 2 || index_count > PAGE_INDICES / 2 {
-            self.add_page(needed)?
-        } else {
-            self.shared_page(layout, needed)?
-        };
+        }
+        let at = if shared { self.shared_page(layout, needed) } else { self.add_page(needed, false) }?;
         let page = self.pages[at].as_mut()?;
         let slot = Slot {
             page: at as u32,
             number: page.meshes,
-            first_index: (page.indices.len() / 4) as u32,
+            first_index: (page.indices.len() / index_size) as u32,
             index_count: index_count as u32,
             layout,
             topology: mesh.topology,
@@ -194,7 +198,7 @@ impl Meshes {
             bytes: needed[0] + needed[1],
         };
         page.append(&mut self.uploader, mesh, layout);
-        if self.open[layout as usize] != Some(at) {
+        if !shared {
             page.finish(&mut self.uploader);
         }
         self.live_bytes += slot.bytes;
@@ -211,13 +215,13 @@ impl Meshes {
             }
             page.finish(&mut self.uploader);
         }
-        let at =
-            self.add_page([PAGE_VERTICES as u64 * layout.buffer().array_stride, PAGE_INDICES as u64 * 4]);
+        let at = self
+            .add_page([PAGE_VERTICES as u64 * layout.buffer().array_stride, PAGE_INDICES as u64 * 2], true);
         self.open[layout as usize] = at;
         at
     }
 
-    fn add_page(&mut self, [vertices, indices]: [u64; 2]) -> Option<usize> {
+    fn add_page(&mut self, [vertices, indices]: [u64; 2], shared: bool) -> Option<usize> {
         let gpu = &self.uploader.gpu;
         if vertices.max(indices) > gpu.device.limits().max_buffer_size {
             return None;
@@ -225,6 +229,7 @@ impl Meshes {
         let page = Page {
             vertices: Stream::new(gpu, vertices, wgpu::BufferUsages::VERTEX),
             indices: Stream::new(gpu, indices, wgpu::BufferUsages::INDEX),
+            shared,
             meshes: 0,
             live: 0,
         };
@@ -264,10 +269,11 @@ impl Meshes {
     }
 
     pub fn bind(&self, pass: &mut wgpu::RenderPass<'_>, page: u32) {
-        if let Some(Some(Page { vertices, indices, .. })) = self.pages.get(page as usize) {
+        if let Some(Some(Page { vertices, indices, shared, .. })) = self.pages.get(page as usize) {
             // Binding more than was written would make wgpu fill the rest with zeros.
             pass.set_vertex_buffer(0, vertices.buffer.slice(..vertices.written));
-            pass.set_index_buffer(indices.buffer.slice(..indices.written), wgpu::IndexFormat::Uint32);
+            let format = if *shared { wgpu::IndexFormat::Uint16 } else { wgpu::IndexFormat::Uint32 };
+            pass.set_index_buffer(indices.buffer.slice(..indices.written), format);
         }
     }
 }

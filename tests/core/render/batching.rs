@@ -25,6 +25,26 @@ fn thousands_of_distinct_meshes_share_a_few_draws() {
 }
 
 #[test]
+fn meshes_of_any_size_draw_side_by_side() {
+    // Only the last primitives of each mesh can be seen, so its counts must be exact.
+    let look = Rc::new(Look { stroke: 2.0, ..unlit() });
+    let mut items = Vec::new();
+    for (x, hidden) in (0..).zip([1, 3, 0, 65_533, 65_535, 100_001]) {
+        let mesh = Mesh::new(
+            Topology::Triangles,
+            square().positions,
+            [vec![0; 3 * hidden], square().indices].concat(),
+        );
+        items.push(Item { matrix: pixel(x, 0), ..item(mesh, Rc::clone(&look), RED) });
+    }
+    let points =
+        Mesh::new(Topology::Points, vec![Vec3::X * 9.0, Vec3::ZERO], [vec![0; 20_000], vec![1]].concat());
+    items.push(item(points, look, GREEN));
+    let picture = Canvas::new().draw(items, &front());
+    assert_eq!([RED, GREEN, BLACK].map(|color| count(&picture, color)), [6, 4, 4086]);
+}
+
+#[test]
 fn a_selection_tints_exactly_its_instances_and_never_the_overlay() {
     let shape = item(cube(), unlit(), BLUE);
     let row = fragment((0..64).map(|x| Item { matrix: pixel(x, 0), ..shape.clone() }).collect(), []);
