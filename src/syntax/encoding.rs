@@ -69,6 +69,13 @@ pub fn import<'a>(bytes: impl Into<Cow<'a, [u8]>>) -> Result<Imported, ImportErr
             MAX_TEXT >> 20
         )));
     }
+    if let Some(binary) = super::binary::read(&bytes) {
+        let text = binary.text();
+        if text.len() > MAX_TEXT {
+            return Err(ImportError(format!("as text, the file is over the limit of {} MB", MAX_TEXT >> 20)));
+        }
+        return Ok(Imported { text, encoding: Encoding { gzip, mark: ByteOrderMark::None, binary: true } });
+    }
     let (mark, text) = match &bytes[..] {
         [0xef, 0xbb, 0xbf, rest @ ..] => (ByteOrderMark::Utf8, decode(rest.to_vec())),
         [0xff, 0xfe, rest @ ..] => (ByteOrderMark::Utf16Le, decode_utf16(rest, u16::from_le_bytes)?),

@@ -51,13 +51,25 @@ pub(super) fn find(text: &str) -> Option<(Dialect, Range<usize>)> {
     Some((dialect, text.len() - line.len()..text.len() - rest.len()))
 }
 
+/// Starts the second line of the text that is made from a damaged binary file.
+pub(super) const DAMAGED: &str = "# The binary file is damaged at byte ";
+
+fn damage(text: &str, header_end: usize) -> Option<Note> {
+    let rest = text[header_end..].trim_start();
+    let detail = rest.strip_prefix(DAMAGED)?.split(['\n', '\r']).next()?;
+    let start = text.len() - rest.len();
+    let message = format!("the binary file is damaged at byte {detail}");
+    let note = Note::error(start..start + DAMAGED.len() + detail.len(), message);
+    Some(note.hint("what came before the damage follows; delete this line to go on with that"))
+}
+
 pub(super) fn read(text: &str) -> (Dialect, Option<Note>) {
     match find(text) {
         Some((Dialect::Vrml97, span)) => {
             let note = Note::error(span, "this is VRML97, which ivlab does not read");
             (Dialect::Vrml97, Some(note.hint("it reads Inventor 1.0 to 2.1, and VRML 1.0")))
         }
-        Some((dialect, _)) => (dialect, None),
+        Some((dialect, span)) => (dialect, damage(text, span.end)),
         None if text.is_empty() => (Dialect::Inventor, None),
         None => {
             let note = Note::warning(0..0, "the file has no header, so other programs will refuse it");

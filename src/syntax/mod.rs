@@ -1,10 +1,14 @@
 //! Text to a tree with spans and diagnostics, and back. Nothing here knows what a scene means.
 
 mod array;
+pub mod binary;
 mod encoding;
+mod fields;
+mod format;
 mod header;
 mod highlight;
 mod hints;
+mod layout;
 mod lexer;
 mod note;
 mod parser;
@@ -13,10 +17,12 @@ mod text;
 mod tree;
 mod value;
 mod values;
+mod write;
 
 pub use encoding::{
     ByteOrderMark, Encoding, ImportError, Imported, escaped_byte, export, import, undecodable,
 };
+pub use format::format;
 pub use header::Dialect;
 pub use highlight::{Highlight, head_len, highlight};
 pub use hints::{did_you_mean, quote};
@@ -25,6 +31,7 @@ pub use parser::{Change, Tree};
 pub use text::Text;
 pub use tree::{Child, Declaration, Entry, Extra, Flags, Node, NodeId, axis_angle};
 pub use value::{Connection, Numbers, Value};
+pub use write::write;
 
 /// The longest text that is read, in bytes.
 pub const MAX_TEXT: usize = 512 << 20;
