@@ -43,7 +43,7 @@ const FORMATS: [(&str, &[u8], Open); 5] = [
     ("SGI", b"\x01\xda", |bytes| Ok(Box::new(SgiDecoder::new(bytes)?))),
 ];
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Image {
     pub width: u32,
     pub height: u32,

@@ -1,5 +1,7 @@
 //! Indexed triangles, lines or points.
 
+use std::rc::Rc;
+
 use glam::{Vec2, Vec3};
 
 use super::Aabb;
@@ -41,6 +43,8 @@ pub struct Mesh {
     pub uvs: Vec<Vec2>,
     /// Tight around the vertices that `indices` names.
     pub bounds: Aabb,
+    /// The triangles whose edges or corners this mesh shows.
+    pub surface: Option<Rc<Mesh>>,
 }
 
 impl Mesh {
@@ -52,6 +56,33 @@ impl Mesh {
         }
         let bounds = Aabb::of(positions.iter().zip(used).filter_map(|(&point, used)| used.then_some(point)));
         Self { topology, positions, indices, bounds, ..Self::default() }
+    }
+
+    /// The same vertices as lines or points, standing for this mesh.
+    #[must_use]
+    pub fn outlined(self, topology: Topology, mut edges: Vec<[u32; 2]>) -> Self {
+        if edges.is_empty() && self.topology == Topology::Triangles {
+            edges = self.indices.as_chunks().0.iter().flat_map(|&[a, b, c]| [[a, b], [b, c], [c, a]]).collect();
+        }
+        let indices = if topology == Topology::Lines {
+            edges.iter_mut().for_each(|edge| edge.sort_unstable());
+            edges.sort_unstable();
+            edges.dedup();
+            edges.into_flattened()
+        } else {
+            let mut corners = self.indices.clone();
+            corners.sort_unstable();
+            corners.dedup();
+            corners
+        };
+        let Self { positions, normals, colors, uvs, bounds, .. } = self;
+        let surface = Self { topology: self.topology, positions: positions.clone(), indices: self.indices, bounds, ..Self::default() };
+        Self { topology, positions, indices, normals, colors, uvs, bounds, surface: Some(Rc::new(surface)) }
+    }
+
+    /// The mesh that counts for area and picking.
+    pub fn solid(&self) -> &Self {
+        self.surface.as_deref().unwrap_or(self)
     }
 
     pub fn triangle_count(&self) -> usize {

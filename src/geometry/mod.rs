@@ -3,9 +3,15 @@
 mod bounds;
 mod image;
 mod mesh;
+mod normals;
 pub mod nurbs;
+mod polygons;
+pub mod primitives;
 pub mod text;
+mod triangulate;
 
 pub use bounds::Aabb;
 pub use image::{Image, ImageError};
 pub use mesh::{Mesh, Rgba, Topology};
+pub use normals::newell;
+pub use polygons::{Attribute, Normals, Polygons};

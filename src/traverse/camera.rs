@@ -1,6 +1,9 @@
 //! A point of view.
 
-use glam::{Quat, Vec2, Vec3};
+use glam::{Affine3A, Quat, Vec2, Vec3};
+
+use crate::schema::{Field, Kind};
+use crate::syntax::Node;
 
 /// Looks along its own -Z axis with +Y up. The clipping planes are fitted to the scene when drawing.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -34,6 +37,32 @@ impl Camera {
         let right = Vec3::Y.cross(back).try_normalize().unwrap_or(Vec3::X);
         let orientation = Quat::from_mat3(&glam::Mat3::from_cols(right, back.cross(right), back));
         Self { position: eye, orientation, focal_distance: eye.distance(target), ..Self::default() }
+    }
+
+    /// The camera that a node describes, in the space that `matrix` leads to.
+    pub(super) fn of_node(node: &Node, matrix: &Affine3A) -> Option<Self> {
+        let own = node.rotation(Field::orientation);
+        let (back, up) = (matrix.transform_vector3(own * Vec3::Z), matrix.transform_vector3(own * Vec3::Y));
+        let right = up.cross(back).try_normalize()?;
+        let orientation = Quat::from_mat3(&glam::Mat3::from_cols(right, back.normalize().cross(right), back.normalize()));
+        let angle = match node.kind {
+            Kind::FrustumCamera => 2.0 * ((node.float(Field::top) - node.float(Field::bottom)) / 2.0).atan2(node.float(Field::nearDistance)),
+            _ => node.float(Field::heightAngle),
+        };
+        let lens = match node.kind {
+            Kind::OrthographicCamera => Lens::Orthographic { height: (node.float(Field::height) * up.length()).abs().max(1e-20) },
+            _ => Lens::Perspective { angle: angle.clamp(1e-4, 3.1) },
+        };
+        let position = matrix.transform_point3(node.vec3(Field::position));
+        let focal_distance = (node.float(Field::focalDistance) * back.length()).max(1e-6);
+        (position.is_finite() && orientation.is_finite() && focal_distance.is_finite()).then_some(Self { position, orientation, focal_distance, lens })
+    }
+
+    /// Where a point appears in the view, which runs from -1 to 1 with Y up. `None` behind the eye.
+    pub fn project(&self, point: Vec3, aspect: f32) -> Option<Vec2> {
+        let local = self.orientation.inverse() * (point - self.position);
+        let height = self.height_at(-local.z);
+        (height > 0.0).then(|| local.truncate() * 2.0 / (Vec2::new(aspect, 1.0) * height))
     }
 
     pub fn forward(&self) -> Vec3 {

@@ -3,6 +3,7 @@
 //! Instances are numbered from 0 in traversal order. That number, the *ordinal*, is all that an
 //! instance keeps of its path, and the instances below any node form one range of ordinals.
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use glam::{Affine3, Affine3A};
@@ -86,5 +87,39 @@ impl Fragment {
                 placed.fragment.walk(matrix * Affine3A::from(placed.matrix), first + placed.ordinal, visit);
             }
         }
+    }
+
+    /// Calls `visit` with each item among `ordinals`, the matrix of its fragment, and its ordinal.
+    /// A fragment that lies whole among them is first offered to `whole`, and left out if that takes it.
+    pub fn each_of(
+        self: &Rc<Self>,
+        ordinals: &Range<u32>,
+        mut whole: impl FnMut(&Rc<Fragment>, &Affine3A) -> bool,
+        mut visit: impl FnMut(&Item, &Affine3A, u32),
+    ) {
+        self.walk(Affine3A::IDENTITY, 0, &mut |fragment, matrix, first| {
+            let end = first + fragment.instances;
+            let inside = ordinals.start <= first && end <= ordinals.end;
+            if end <= ordinals.start || first >= ordinals.end || (inside && whole(fragment, matrix)) {
+                return false;
+            }
+            let from = fragment.items.partition_point(|item| first + item.ordinal < ordinals.start);
+            for item in fragment.items[from..].iter().take_while(|item| first + item.ordinal < ordinals.end) {
+                visit(item, matrix, first + item.ordinal);
+            }
+            true
+        });
+    }
+
+    /// A box around some of the instances. Not tight.
+    pub fn bounds_of(self: &Rc<Self>, ordinals: &Range<u32>) -> Aabb {
+        let bounds = std::cell::Cell::new(Aabb::EMPTY);
+        let add = |more: Aabb| bounds.set(bounds.get().union(more));
+        let whole = |fragment: &Rc<Self>, matrix: &Affine3A| {
+            add(fragment.bounds.transformed(matrix));
+            true
+        };
+        self.each_of(ordinals, whole, |item, matrix, _| add(item.bounds(matrix)));
+        bounds.get()
     }
 }

@@ -1,0 +1,56 @@
+//! Fills one polygon, which may be concave, with triangles that keep its winding.
+
+use earcut::Earcut;
+use glam::{Vec2, Vec3};
+
+use super::newell;
+
+/// Holds scratch space between polygons.
+#[derive(Default)]
+pub(super) struct Triangulator {
+    earcut: Earcut<f64>,
+    flat: Vec<Vec2>,
+    triangles: Vec<u32>,
+}
+
+impl Triangulator {
+    /// Appends the triangles of the polygon whose corners are the vertices `corners`.
+    #[inline]
+    pub fn fill(&mut self, positions: &[Vec3], corners: &[u32], out: &mut Vec<u32>) {
+        match *corners {
+            [a, b, c] => out.extend([a, b, c]),
+            [a, b, c, d] => {
+                let [pa, pb, pc, pd] = [a, b, c, d].map(|corner| positions[corner as usize]);
+                let (first, second) = ((pb - pa).cross(pc - pa), (pc - pa).cross(pd - pa));
+                out.extend(if first.dot(second) >= 0.0 { [a, b, c, a, c, d] } else { [b, c, d, b, d, a] });
+            }
+            [_, _, _, _, _, ..] => self.fill_large(positions, corners, out),
+            _ => {}
+        }
+    }
+
+    fn fill_large(&mut self, positions: &[Vec3], corners: &[u32], out: &mut Vec<u32>) {
+        let points = corners.iter().map(|&corner| positions[corner as usize]);
+        let origin = positions[corners[0] as usize];
+        let normal = newell(points.clone()).try_normalize().unwrap_or(Vec3::Z);
+        let across = normal.any_orthonormal_vector();
+        let up = normal.cross(across);
+        self.flat.clear();
+        self.flat.extend(points.map(|point| Vec2::new((point - origin).dot(across), (point - origin).dot(up))));
+
+        // A fan is right whenever each of its triangles turns the same way.
+        let fans = self.flat[1..].windows(2).all(|pair| pair[0].perp_dot(pair[1]) >= 0.0);
+        self.triangles.clear();
+        if !fans && self.flat.iter().all(|point| point.is_finite()) {
+            self.earcut.earcut(self.flat.iter().map(|point| point.as_dvec2().into()), &[], &mut self.triangles);
+        }
+        if self.triangles.is_empty() {
+            return out.extend(corners[1..].windows(2).flat_map(|pair| [corners[0], pair[0], pair[1]]));
+        }
+        for &[a, b, c] in self.triangles.as_chunks().0 {
+            let [pa, pb, pc] = [a, b, c].map(|corner| self.flat[corner as usize]);
+            let order = if (pb - pa).perp_dot(pc - pa) >= 0.0 { [a, b, c] } else { [a, c, b] };
+            out.extend(order.map(|corner| corners[corner as usize]));
+        }
+    }
+}

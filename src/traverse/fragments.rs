@@ -1,0 +1,271 @@
+//! Builds the draw list, and reuses the fragments of subtrees that have not changed.
+//!
+//! A subtree gets a fragment of its own if it is large or shared, keeps its state in, and holds
+//! nothing that depends on where in the world it stands. So do runs of such siblings in a wide group.
+//! How a scene is cut into fragments depends on its text alone, never on the edits that led to it.
+
+use std::ops::Range;
+use std::rc::Rc;
+
+use glam::Affine3A;
+
+use super::groups::keeps_state_in;
+use super::state::mix;
+use super::walker::{Flow, Halt, Visit, Walker};
+use super::{Fault, Fragment, Item, MAX_INSTANCES, Placement};
+use crate::geometry::Aabb;
+use crate::schema::Kind;
+use crate::syntax::{Flags, Node};
+
+/// The number of nodes from which a subtree is worth a fragment.
+const HEAVY: u32 = 48;
+/// The number of children from which a group is cut into runs, and the bounds on a run's length.
+const WIDE: usize = 256;
+const RUN: Range<usize> = 32..WIDE;
+/// A fragment with up to this many instances is copied into its parent.
+const TINY: u32 = 4;
+/// Inside a shared subtree, so is one with up to this many, until the parent is full. That keeps
+/// both the items and the placements of a deep nest near the square root of its instances.
+const SMALL: u32 = 512;
+const FULL: usize = 8192;
+/// The most items and placements that one traversal may store.
+const MAX_STORED: usize = 6_000_000;
+
+/// A fragment with all that its making found.
+#[derive(Default)]
+pub(super) struct Built {
+    pub fragment: Rc<Fragment>,
+    pub faults: Vec<Fault>,
+    /// The results that went into this one, which stay cached for as long as it does.
+    pub parts: Vec<Rc<Built>>,
+    pub has_faults: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Draft {
+    pub fragment: Fragment,
+    pub faults: Vec<Fault>,
+    pub parts: Vec<Rc<Built>>,
+}
+
+impl Draft {
+    pub fn finish(mut self) -> Rc<Built> {
+        self.fragment.items.shrink_to_fit();
+        self.parts.sort_unstable_by_key(Rc::as_ptr);
+        self.parts.dedup_by_key(|part| Rc::as_ptr(part));
+        self.parts.shrink_to_fit();
+        self.faults.dedup();
+        let has_faults = !self.faults.is_empty() || self.parts.iter().any(|part| part.has_faults);
+        Rc::new(Built { fragment: Rc::new(self.fragment), faults: self.faults, parts: self.parts, has_faults })
+    }
+}
+
+pub(super) enum Subtree<'a> {
+    /// With the node as it is written, which may be a `USE`.
+    Node(Visit<'a>, &'a Rc<Node>),
+    /// Siblings: their parent, their indices and the copy.
+    Run(&'a Node, Range<usize>, u32),
+}
+
+const MOVING: Flags = Flags::HAS_CLOCK.union(Flags::HAS_CONNECTION);
+
+impl<'a> Walker<'a> {
+    #[inline]
+    pub fn is_worth_caching(&self, written: &Rc<Node>) -> bool {
+        let node = written.target();
+        let repeats = written.kind == Kind::Use || (self.shared && (node.name.is_some() || node.weight > 8 || node.flags.contains(Flags::HAS_USE)));
+        (repeats || (node.weight >= HEAVY && !node.flags.intersects(MOVING)) || node.is_link())
+            && keeps_state_in(node)
+            && !node.flags.contains(Flags::HAS_ANCHOR)
+    }
+
+    #[inline]
+    pub fn children(&mut self, parent: &'a Node, copy: u32) -> Flow {
+        let count = parent.children.len();
+        if count >= WIDE {
+            return self.runs(parent, copy);
+        }
+        if parent.kind != Kind::File {
+            return self.each_child(parent, 0..count, copy);
+        }
+        let shared = std::mem::replace(&mut self.shared, true);
+        self.each_child(parent, 0..count, copy)?;
+        self.shared = shared;
+        Ok(())
+    }
+
+    /// Runs end after children whose length has a certain hash, so an insertion moves few ends.
+    #[inline(never)]
+    fn runs(&mut self, parent: &'a Node, copy: u32) -> Flow {
+        let mut start = 0;
+        for (index, child) in parent.children.iter().enumerate() {
+            let node = child.node.target();
+            let fits = child.node.weight < HEAVY && keeps_state_in(node) && !node.flags.intersects(MOVING | Flags::HAS_ANCHOR);
+            let len = index + 1 - start;
+            if !fits {
+                self.run(parent, start..index, copy)?;
+                self.each_child(parent, index..index + 1, copy)?;
+            } else if len >= RUN.end || (len >= RUN.start && mix(child.node.len.into(), 0).is_multiple_of(16)) {
+                self.run(parent, start..index + 1, copy)?;
+            } else {
+                continue;
+            }
+            start = index + 1;
+        }
+        self.run(parent, start..parent.children.len(), copy)
+    }
+
+    fn run(&mut self, parent: &'a Node, indices: Range<usize>, copy: u32) -> Flow {
+        if indices.len() < RUN.start { self.each_child(parent, indices, copy) } else { self.subtree(Subtree::Run(parent, indices, copy)) }
+    }
+
+    pub fn subtree(&mut self, subtree: Subtree<'a>) -> Flow {
+        let (node, indices, key, weight, shared) = match &subtree {
+            Subtree::Node(place, written) => {
+                let node = written.target();
+                let key = if node.flags.intersects(MOVING) { mix(node.id, self.instant) } else { node.id };
+                (place.node, place.index..place.index + 1, key, written.weight, self.shared || written.kind == Kind::Use)
+            }
+            Subtree::Run(parent, indices, _) => {
+                let add = |(key, weight), child: &crate::syntax::Child| (mix(key, child.node.id), weight + child.node.weight);
+                let (key, weight) = parent.children[indices.clone()].iter().fold((0, 0), add);
+                (*parent, indices.clone(), key, weight, self.shared)
+            }
+        };
+        let key = mix(key, u64::from(shared) * 2 + u64::from(self.context.shaded));
+        let cached = self.cache.fragments.get(key, &self.state).map(|found| found.0);
+        if let Some(observer) = &mut self.observer {
+            let end = cached.map(|built| self.ordinal.saturating_add(built.fragment.instances));
+            return match end.filter(|&end| observer.may_skip(indices, self.ordinal..end)) {
+                Some(end) => {
+                    self.ordinal = end;
+                    Ok(())
+                }
+                None => self.traverse(subtree, shared),
+            };
+        }
+        let built = match cached {
+            Some(built) => {
+                self.skipped += u64::from(weight);
+                built
+            }
+            None => {
+                let (built, slots) = self.build(|walker| walker.traverse(subtree, shared))?;
+                self.cache.fragments.insert(key, slots, &self.state, &built, ());
+                built
+            }
+        };
+        self.add_fragment(node, built)
+    }
+
+    fn traverse(&mut self, subtree: Subtree<'a>, shared: bool) -> Flow {
+        let outer = std::mem::replace(&mut self.shared, shared);
+        match subtree {
+            Subtree::Node(place, _) => self.observed(place)?,
+            Subtree::Run(parent, indices, copy) => self.each_child(parent, indices, copy)?,
+        }
+        self.shared = outer;
+        Ok(())
+    }
+
+    /// Runs `inside` into a new fragment, in the current object space. Also gives the slots it inherited.
+    fn build(&mut self, inside: impl FnOnce(&mut Self) -> Flow) -> Result<(Rc<Built>, u64), Box<Halt>> {
+        let (saved, ordinal) = (self.state.save(), self.ordinal);
+        self.outer.push(std::mem::take(&mut self.draft));
+        let reads = self.state.begin_subtree();
+        self.state.matrix = Affine3A::IDENTITY;
+        inside(self)?;
+        self.state.restore(&saved);
+        self.ordinal = ordinal;
+        let draft = std::mem::replace(&mut self.draft, self.outer.pop().unwrap_or_default());
+        Ok((draft.finish(), self.state.end_subtree(reads)))
+    }
+
+    /// The box around what `inside` draws, in the current object space.
+    pub fn measure(&mut self, inside: impl FnOnce(&mut Self) -> Flow) -> Result<Aabb, Box<Halt>> {
+        let observer = self.observer.take();
+        self.measuring = true;
+        let built = self.build(inside);
+        (self.observer, self.measuring) = (observer, false);
+        let (built, _) = built?;
+        // Holding it keeps its meshes cached for the next time.
+        self.draft.parts.push(built.clone());
+        Ok(built.fragment.bounds)
+    }
+
+    /// Counts instances that are about to be added, and what it takes to store them.
+    #[inline]
+    fn count(&mut self, node: &Node, instances: u32, stored: usize) -> Flow {
+        self.ordinal += instances;
+        self.stored += stored;
+        if self.ordinal <= MAX_INSTANCES && self.stored <= MAX_STORED {
+            return Ok(());
+        }
+        let message = match self.ordinal > MAX_INSTANCES {
+            true => format!("the scene has more than {} million instances, which is the limit", MAX_INSTANCES / 1_000_000),
+            false => format!("the scene has more than {} million instances that share no Separator, which is the limit", MAX_STORED / 1_000_000),
+        };
+        Err(Box::new(Halt::Refused(Fault::Refusal { node: node.id, message })))
+    }
+
+    #[inline]
+    pub fn add_item(&mut self, node: &Node, mut item: Item) -> Flow {
+        self.count(node, 1, 1)?;
+        if self.observer.is_none() {
+            let fragment = &mut self.draft.fragment;
+            item.ordinal = fragment.instances;
+            fragment.instances += 1;
+            fragment.triangles += item.mesh.triangle_count() as u64;
+            fragment.bounds = grown(fragment.bounds, item.bounds(&Affine3A::IDENTITY));
+            fragment.items.push(item);
+        }
+        Ok(())
+    }
+
+    fn add_fragment(&mut self, node: &Node, built: Rc<Built>) -> Flow {
+        let inner = &built.fragment;
+        let inline = inner.instances <= TINY || (self.shared && inner.instances <= SMALL && self.draft.fragment.items.len() < FULL);
+        self.count(node, inner.instances, if inline { inner.items.len() } else { 1 })?;
+        let (fragment, matrix) = (&mut self.draft.fragment, self.state.matrix);
+        let first = fragment.instances;
+        if inline {
+            let moved = |inner: glam::Affine3| (matrix * Affine3A::from(inner)).into();
+            let items = inner.items.iter().map(|item| Item { matrix: moved(item.matrix), ordinal: first + item.ordinal, ..item.clone() });
+            fragment.items.extend(items);
+            fragment.placements.extend(inner.placements.iter().map(|placed| Placement {
+                matrix: moved(placed.matrix),
+                fragment: placed.fragment.clone(),
+                ordinal: first + placed.ordinal,
+            }));
+        } else {
+            fragment.placements.push(Placement { matrix: matrix.into(), fragment: inner.clone(), ordinal: first });
+        }
+        fragment.instances += inner.instances;
+        fragment.triangles += inner.triangles;
+        fragment.bounds = grown(fragment.bounds, inner.bounds.transformed(&matrix));
+        if self.draft.parts.last().is_none_or(|last| !Rc::ptr_eq(last, &built)) {
+            self.draft.parts.push(built);
+        }
+        Ok(())
+    }
+
+    /// Gives up for now if the caller's time is over. What is built stays cached, so the next
+    /// attempt gets back here quickly; where it does not, it runs to the end.
+    pub fn maybe_pause(&mut self) -> Flow {
+        let Some(keep_going) = self.options.keep_going else { return Ok(()) };
+        let done = self.steps + self.skipped;
+        let (resumed, paused_at) = (self.cache.paused_at > 0, self.cache.paused_at);
+        let mostly_cached = !resumed || self.skipped * 2 > paused_at || paused_at < 20_000;
+        if done > paused_at && mostly_cached && !keep_going() {
+            self.cache.paused_at = done;
+            return Err(Box::new(Halt::Paused));
+        }
+        Ok(())
+    }
+}
+
+/// A box that has overflowed is left out, so that one wild transform does not hide the rest.
+#[inline]
+fn grown(bounds: Aabb, by: Aabb) -> Aabb {
+    if by.size().is_finite() { bounds.union(by) } else { bounds }
+}

@@ -1,0 +1,180 @@
+//! From a shape node and the state to an item of the draw list.
+
+mod layout;
+mod nurbs;
+mod primitives;
+mod text;
+mod vertex;
+
+use std::rc::Rc;
+
+use glam::{Vec3, Vec4};
+
+use super::appearance::{self, Looks, Mapping, Traits};
+use super::memo::Memo;
+use super::state::{Slot, State, mix, mix_floats};
+use super::{Fault, Item, Look, TextureSource};
+use crate::geometry::text::Face;
+use crate::geometry::{Aabb, Image, Mesh, Polygons, Topology};
+use crate::scene::Scene;
+use crate::schema::{Field, Kind};
+use crate::syntax::Node;
+
+/// What a mesh is made from. Whatever is read from `state` becomes part of the mesh's cache key.
+struct Input<'a, 'n> {
+    node: &'n Node,
+    state: &'a State<'n>,
+    /// False when only measurements are wanted, which need no normals, colours or texture coordinates.
+    shaded: bool,
+    fonts: &'a dyn Fn(Face) -> Option<Rc<[u8]>>,
+    faults: Vec<Fault>,
+    /// The polygons' own edges, where a wireframe should not show those of the triangles.
+    edges: Vec<[u32; 2]>,
+}
+
+impl Input<'_, '_> {
+    /// Whether the mesh needs texture coordinates of its own.
+    fn wants_uvs(&self) -> bool {
+        self.shaded && appearance::texture_node(self.state).is_some() && texture_function(self.state).is_none()
+    }
+
+    /// Warns about a field of the shape, or about one number in it.
+    fn warn(&mut self, field: Field, number: Option<usize>, message: String) {
+        self.faults.push(Fault::Warning { node: self.node.id, field: Some(field), number, message });
+    }
+
+    fn fill(&mut self, polygons: Polygons) -> Mesh {
+        if self.state.choice(Slot::Style) == "FILLED" {
+            return polygons.mesh(Topology::Triangles);
+        }
+        let (mesh, edges) = polygons.mesh_and_edges();
+        self.edges = edges;
+        mesh
+    }
+}
+
+/// What is kept beside a cached mesh.
+#[derive(Clone, Default)]
+struct About {
+    traits: Traits,
+    faults: Option<Rc<[Fault]>>,
+}
+
+#[derive(Default)]
+pub(super) struct Shapes {
+    meshes: Memo<Mesh, About>,
+    looks: Memo<Look>,
+    shared_looks: Looks,
+    images: Memo<Image>,
+}
+
+/// What stays the same through a traversal.
+pub(super) struct Context<'a> {
+    pub scene: &'a Scene,
+    pub shaded: bool,
+    pub fonts: &'a dyn Fn(Face) -> Option<Rc<[u8]>>,
+}
+
+impl Shapes {
+    /// The item, with its ordinal still to be set. `None` when the shape draws nothing.
+    #[inline]
+    pub fn item<'n>(&mut self, node: &'n Node, state: &State<'n>, context: &Context, faults: &mut Vec<Fault>) -> Option<Item> {
+        let (key, scale) = primitives::key_and_scale(node).map_or((node.id << 16, None), |(key, scale)| (key, Some(scale)));
+        let (mesh, about) = self.meshes.get_or(mix(key, context.shaded.into()), state, || build(node, state, context));
+        if let Some(found) = &about.faults {
+            faults.extend_from_slice(found);
+        }
+        if mesh.indices.is_empty() {
+            return None;
+        }
+        let mut matrix = state.matrix;
+        if let Some(scale) = scale {
+            matrix.x_axis *= scale.x;
+            matrix.y_axis *= scale.y;
+            matrix.z_axis *= scale.z;
+        }
+        let texture = match node.kind {
+            Kind::Image => Some((node, (TextureSource::Uv, [Vec4::X, Vec4::Y]))),
+            _ if about.traits.billboard || !context.shaded => None,
+            _ => appearance::texture_node(state).map(|texture| (texture, mapping(state, &mesh, scale.unwrap_or(Vec3::ONE)))),
+        };
+        let key = texture.map_or(about.traits.key(), |(node, (source, rows))| {
+            mix_floats(mix(node.id, about.traits.key() * 4 + source as u64), rows.into_iter().flat_map(|row| row.to_array()))
+        });
+        let (look, ()) = self.looks.get_or(key, state, || {
+            let textured = texture.and_then(|(node, mapping)| {
+                let image = self.images.get(node.id, state).map(|found| found.0).or_else(|| appearance::image_of(node, context.scene))?;
+                self.images.insert(node.id, 0, state, &image, ());
+                Some((node, image, mapping))
+            });
+            (self.shared_looks.share(appearance::look(state, about.traits, textured)), ())
+        });
+        let mut material = appearance::material(state);
+        if node.kind == Kind::Image {
+            material.diffuse = [u8::MAX; 4];
+        }
+        Some(Item { matrix: matrix.into(), material, mesh, look, ordinal: 0 })
+    }
+}
+
+fn build<'n>(node: &'n Node, state: &State<'n>, context: &Context) -> (Rc<Mesh>, About) {
+    let style = state.choice(Slot::Style);
+    if style == "INVISIBLE" {
+        return Default::default();
+    }
+    let mut input = Input { node, state, shaded: context.shaded, fonts: context.fonts, faults: Vec::new(), edges: Vec::new() };
+    let kind = node.kind.spec().behaviour;
+    let mut mesh = match kind {
+        Kind::Cube | Kind::Sphere | Kind::Cone | Kind::Cylinder => primitives::mesh(&mut input),
+        Kind::Dragger => primitives::dragger(),
+        Kind::Image => primitives::picture(node, context.scene),
+        Kind::NurbsCurve | Kind::NurbsSurface | Kind::IndexedNurbsCurve | Kind::IndexedNurbsSurface => nurbs::mesh(&mut input),
+        Kind::Text2 | Kind::Text3 | Kind::AsciiText => text::mesh(&mut input),
+        _ => vertex::mesh(&mut input),
+    };
+    let billboard = matches!(kind, Kind::Text2 | Kind::Image);
+    if !billboard && !mesh.indices.is_empty() {
+        if state.choice(Slot::ComplexityType) == "BOUNDING_BOX" {
+            mesh = primitives::bounding_box(&mut input, mesh);
+        }
+        mesh = match (style, mesh.topology) {
+            ("LINES", Topology::Triangles) => mesh.outlined(Topology::Lines, input.edges),
+            ("POINTS", Topology::Triangles | Topology::Lines) => mesh.outlined(Topology::Points, input.edges),
+            _ => mesh,
+        };
+    }
+    let traits = Traits {
+        topology: mesh.topology,
+        unlit: billboard || (mesh.topology != Topology::Triangles && mesh.normals.is_empty()),
+        billboard,
+        translucent: mesh.colors.iter().any(|color| color[3] < u8::MAX),
+        open: billboard || matches!(kind, Kind::Text3 | Kind::AsciiText | Kind::NurbsSurface | Kind::IndexedNurbsSurface),
+    };
+    (Rc::new(mesh), About { traits, faults: (!input.faults.is_empty()).then(|| input.faults.into()) })
+}
+
+/// The node that computes texture coordinates, if one is in force.
+fn texture_function<'n>(state: &State<'n>) -> Option<&'n Node> {
+    state.node(Slot::TextureCoordinates).filter(|node| matches!(node.kind, Kind::TextureCoordinatePlane | Kind::TextureCoordinateEnvironment))
+}
+
+/// `scale` takes the mesh to the shape's own space.
+fn mapping(state: &State, mesh: &Mesh, scale: Vec3) -> Mapping {
+    match texture_function(state) {
+        Some(node) if node.kind == Kind::TextureCoordinatePlane => {
+            (TextureSource::Position, [Field::directionS, Field::directionT].map(|direction| (node.vec3(direction) * scale).extend(0.0)))
+        }
+        Some(_) => (TextureSource::Reflection, [Vec4::X, Vec4::Y]),
+        None if mesh.uvs.is_empty() => (TextureSource::Position, box_mapping(&mesh.bounds)),
+        None => (TextureSource::Uv, [Vec4::X, Vec4::Y]),
+    }
+}
+
+/// S runs from 0 to 1 along the box's longest side, and T at the same rate along the next.
+fn box_mapping(bounds: &Aabb) -> [Vec4; 2] {
+    let size = bounds.size();
+    let mut axes = [0, 1, 2];
+    axes.sort_by(|&a, &b| size[b].total_cmp(&size[a]));
+    let longest = size[axes[0]].max(f32::MIN_POSITIVE);
+    [axes[0], axes[1]].map(|axis| Vec3::AXES[axis].extend(-bounds.min[axis]) / longest)
+}

@@ -1,0 +1,75 @@
+//! Cube, Sphere, Cone and Cylinder. All of one kind share a unit mesh, which the item's matrix sizes.
+
+use glam::{Vec2, Vec3, vec2, vec3};
+
+use super::Input;
+use crate::geometry::primitives::Solid;
+use crate::geometry::{Mesh, Topology};
+use crate::scene::Scene;
+use crate::schema::{Field, Kind};
+use crate::syntax::Node;
+use crate::traverse::appearance::{image_of, palette};
+use crate::traverse::state::Slot;
+
+/// A key that no node's id gives, and the scale from the unit mesh to the shape.
+#[inline]
+pub(super) fn key_and_scale(node: &Node) -> Option<(u64, Vec3)> {
+    let size = |field, default: f32| if node.has(field) && !node.is_ignored(field) { node.float(field) } else { default };
+    let round = |radius: f32| vec3(radius, size(Field::height, 2.0) / 2.0, radius);
+    let (parts, scale) = match node.kind {
+        Kind::Cube => (0, vec3(size(Field::width, 2.0), size(Field::height, 2.0), size(Field::depth, 2.0)) / 2.0),
+        Kind::Sphere => (0, Vec3::splat(size(Field::radius, 1.0))),
+        Kind::Cone => (node.int(Field::parts) & 7, round(size(Field::bottomRadius, 1.0))),
+        Kind::Cylinder => (node.int(Field::parts) & 7, round(size(Field::radius, 1.0))),
+        _ => return None,
+    };
+    Some(((node.kind as u64) << 3 | parts as u64, scale))
+}
+
+/// Below the default complexity the facets are part of the look, and are Coin3D's. From there on
+/// the shapes are rounder than its.
+pub(super) fn mesh(input: &mut Input) -> Mesh {
+    let complexity = || input.state.float(Slot::Complexity).clamp(0.0, 1.0);
+    let slices = |coarse: f32| if complexity() < 0.5 { (complexity() * coarse).max(4.0) as usize } else { (complexity() * 16.0) as usize * 4 };
+    let has = |bit: i32| input.node.int(Field::parts) & bit != 0;
+    let solid = match input.node.kind {
+        Kind::Sphere if complexity() < 0.5 => Solid::sphere(slices(30.0), ((complexity() * 30.0) as usize).max(3) - 1),
+        Kind::Sphere => Solid::sphere(slices(30.0), slices(30.0) / 2),
+        Kind::Cone => Solid::tube(slices(40.0), 0.0, has(1), false, has(2)),
+        Kind::Cylinder => Solid::tube(slices(40.0), 1.0, has(1), has(2), has(4)),
+        _ => Solid::cube(),
+    };
+    let by_part = match input.state.choice(Slot::MaterialBinding) {
+        "PER_PART" | "PER_PART_INDEXED" => input.node.kind != Kind::Sphere,
+        "PER_FACE" | "PER_FACE_INDEXED" => input.node.kind == Kind::Cube,
+        _ => false,
+    };
+    let colors = if by_part && input.shaded { palette(input.state) } else { Vec::new() };
+    let polygons = solid.polygons(&colors, input.wants_uvs());
+    input.fill(polygons)
+}
+
+/// The box that stands for a shape when the complexity's type is BOUNDING_BOX.
+pub(super) fn bounding_box(input: &mut Input, shape: Mesh) -> Mesh {
+    let (center, half) = (Vec3::from(shape.bounds.center()), Vec3::from(shape.bounds.size()) / 2.0);
+    let mut polygons = Solid::cube().polygons(&[], false);
+    polygons.points.to_mut().iter_mut().for_each(|point| *point = center + *point * half);
+    input.fill(polygons)
+}
+
+/// A dragger is no part of the model, so an outline marks its place.
+pub(super) fn dragger() -> Mesh {
+    let (mesh, edges) = Solid::cube().polygons(&[], false).mesh_and_edges();
+    Mesh { normals: Vec::new(), surface: None, ..mesh.outlined(Topology::Lines, edges) }
+}
+
+/// The rectangle of an Image node, in pixels.
+pub(super) fn picture(node: &Node, scene: &Scene) -> Mesh {
+    let Some(image) = image_of(node, scene) else { return Mesh::default() };
+    let side = |field, own: u32| if node.int(field) > 0 { node.int(field) as f32 } else { own as f32 };
+    let size = vec2(side(Field::width, image.width), side(Field::height, image.height));
+    let anchor = vec2(node.int(Field::horAlignment) as f32, node.int(Field::vertAlignment) as f32) / 2.0;
+    let uvs = vec![Vec2::ZERO, Vec2::X, Vec2::ONE, Vec2::Y];
+    let positions = uvs.iter().map(|&uv| ((uv - anchor) * size).extend(0.0)).collect();
+    Mesh { uvs, ..Mesh::new(Topology::Triangles, positions, vec![0, 1, 2, 0, 2, 3]) }
+}
