@@ -1,5 +1,6 @@
 //! Reads, draws and edits Open Inventor scenes.
 
+pub mod document;
 pub mod edit;
 pub mod exchange;
 pub mod geometry;

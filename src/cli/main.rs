@@ -1,1 +1,49 @@
-fn main() {}
+//! The command-line tool.
+
+mod check;
+mod info;
+mod open;
+mod output;
+mod render;
+mod report;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+/// Reads, checks, measures and draws Open Inventor and VRML 1.0 scenes.
+///
+/// `-` stands for standard input. The exit status is 0 when all is well or there are only warnings,
+/// 1 when a scene has errors, and 2 for wrong usage.
+#[derive(Parser)]
+#[command(name = "ivlab", version)]
+enum Command {
+    /// Reports errors and warnings
+    Check(check::Args),
+    /// Counts nodes, instances and triangles, and measures area, centroid and bounds
+    Info(info::Args),
+    /// Draws a scene into a PNG file
+    Render(render::Args),
+}
+
+/// Whether the scenes were free of errors, or why the command could not do its work.
+type Outcome = Result<bool, String>;
+
+fn main() -> ExitCode {
+    let command = Command::parse();
+    let run = move || match command {
+        Command::Check(args) => check::run(&args),
+        Command::Info(args) => info::run(&args),
+        Command::Render(args) => render::run(&args),
+    };
+    // The deepest nesting that is read needs more stack than some systems give the main thread.
+    let worker = std::thread::Builder::new().stack_size(256 << 20).spawn(run);
+    match worker.map_err(|error| error.to_string()).and_then(|worker| worker.join().unwrap_or(Ok(false))) {
+        Ok(true) => ExitCode::SUCCESS,
+        Ok(false) => ExitCode::FAILURE,
+        Err(message) => {
+            report::failure(&message);
+            ExitCode::FAILURE
+        }
+    }
+}

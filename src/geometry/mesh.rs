@@ -62,7 +62,8 @@ impl Mesh {
     #[must_use]
     pub fn outlined(self, topology: Topology, mut edges: Vec<[u32; 2]>) -> Self {
         if edges.is_empty() && self.topology == Topology::Triangles {
-            edges = self.indices.as_chunks().0.iter().flat_map(|&[a, b, c]| [[a, b], [b, c], [c, a]]).collect();
+            edges =
+                self.indices.as_chunks().0.iter().flat_map(|&[a, b, c]| [[a, b], [b, c], [c, a]]).collect();
         }
         let indices = if topology == Topology::Lines {
             edges.iter_mut().for_each(|edge| edge.sort_unstable());
@@ -76,7 +77,13 @@ impl Mesh {
             corners
         };
         let Self { positions, normals, colors, uvs, bounds, .. } = self;
-        let surface = Self { topology: self.topology, positions: positions.clone(), indices: self.indices, bounds, ..Self::default() };
+        let surface = Self {
+            topology: self.topology,
+            positions: positions.clone(),
+            indices: self.indices,
+            bounds,
+            ..Self::default()
+        };
         Self { topology, positions, indices, normals, colors, uvs, bounds, surface: Some(Rc::new(surface)) }
     }
 

@@ -47,8 +47,15 @@ impl Smoothing {
         if weld {
             let mut firsts = FxHashMap::with_capacity_and_hasher(points.len(), Default::default());
             let key = |point: &Vec3| (*point + Vec3::ZERO).to_array().map(f32::to_bits);
-            let twins: Vec<usize> = points.iter().enumerate().map(|(index, point)| *firsts.entry(key(point)).or_insert(index)).collect();
-            let corners: Vec<i32> = corners.iter().map(|&corner| if corner < 0 { -1 } else { twins[corner as usize] as i32 }).collect();
+            let twins: Vec<usize> = points
+                .iter()
+                .enumerate()
+                .map(|(index, point)| *firsts.entry(key(point)).or_insert(index))
+                .collect();
+            let corners: Vec<i32> = corners
+                .iter()
+                .map(|&corner| if corner < 0 { -1 } else { twins[corner as usize] as i32 })
+                .collect();
             let mut welded = Self::new(points, &corners, crease_angle, false);
             welded.means = twins.iter().map(|&twin| welded.means[twin]).collect();
             if let Some(creases) = &mut welded.creases {
@@ -77,7 +84,8 @@ impl Smoothing {
                 }
             }
         }
-        let creases = creased.contains(&true).then(|| Creases::new(corners, &creased, face_normals, crease_angle));
+        let creases =
+            creased.contains(&true).then(|| Creases::new(corners, &creased, face_normals, crease_angle));
         Self { means, creases }
     }
 }

@@ -41,7 +41,10 @@ pub enum Attribute<'a, T: Clone> {
 pub enum Normals<'a> {
     Given(Attribute<'a, Vec3>),
     /// Made from the faces. With `weld`, points at the same place count as one.
-    Made { crease_angle: f32, weld: bool },
+    Made {
+        crease_angle: f32,
+        weld: bool,
+    },
 }
 
 impl Default for Normals<'_> {
@@ -87,14 +90,19 @@ impl<T: Copy + Default + PartialEq> Attribute<'_, T> {
     #[inline]
     fn at(&self, corner: usize, point: usize, started: &[T]) -> Option<T> {
         match self {
-            Self::PerCorner(values) => Some(values.get(corner).or(values.last()).copied().unwrap_or_default()),
+            Self::PerCorner(values) => {
+                Some(values.get(corner).or(values.last()).copied().unwrap_or_default())
+            }
             _ => started.get(point).copied(),
         }
     }
 
     fn keep(&mut self, points: &[usize]) {
         if let Self::PerPoint(values) = self {
-            *values = points.iter().map(|&point| values.get(point).or(values.last()).copied().unwrap_or_default()).collect();
+            *values = points
+                .iter()
+                .map(|&point| values.get(point).or(values.last()).copied().unwrap_or_default())
+                .collect();
         }
     }
 }
@@ -119,11 +127,14 @@ impl Polygons<'_> {
 
     /// Drops the runs that name missing points, and the points that nothing needs if they are many.
     fn tidy(&mut self) -> usize {
-        let mut needed = self.corners.iter().max().map_or(0, |&max| max.max(-1).wrapping_add(1) as u32 as usize);
+        let mut needed =
+            self.corners.iter().max().map_or(0, |&max| max.max(-1).wrapping_add(1) as u32 as usize);
         if needed > self.points.len() {
             let count = self.points.len();
             let whole = self.corners.to_mut().split_mut(|&corner| corner < 0);
-            whole.filter(|run| run.iter().any(|&corner| corner as usize >= count)).for_each(|run| run.fill(-1));
+            whole
+                .filter(|run| run.iter().any(|&corner| corner as usize >= count))
+                .for_each(|run| run.fill(-1));
             needed = count;
         }
         if needed <= self.corners.len() * 2 {
@@ -155,19 +166,26 @@ impl Polygons<'_> {
                 (means, Shading::Smooth(creases))
             }
             // Flat triangles need no normals, and then share their vertices.
-            _ if edges.is_none() && runs(corners).all(|(_, run)| run.len() <= 3) => (Vec::new(), Shading::Smooth(None)),
+            _ if edges.is_none() && runs(corners).all(|(_, run)| run.len() <= 3) => {
+                (Vec::new(), Shading::Smooth(None))
+            }
             _ => (vec![Vec3::ZERO; count], Shading::Flat),
         };
         let splits = self.colors.by_corner()
             || self.uvs.by_corner()
-            || !matches!(shading, Shading::Smooth(None) | Shading::Given(Attribute::Absent | Attribute::PerPoint(_)));
+            || !matches!(
+                shading,
+                Shading::Smooth(None) | Shading::Given(Attribute::Absent | Attribute::PerPoint(_))
+            );
         let (colors, uvs) = (self.colors.start(count), self.uvs.start(count));
         let twins = if splits { vec![UNCLAIMED; count] } else { Vec::new() };
         let mut vertices = Vertices { positions: points.to_vec(), normals, colors, uvs, twins };
 
         let mut indices = Vec::with_capacity(corners.len() / 4 * 3 + 3);
         let (mut triangulator, mut own) = (Triangulator::default(), Vec::new());
-        for (face, (start, run)) in runs(corners).enumerate().filter(|(_, (_, run))| run.len() >= topology.corners()) {
+        for (face, (start, run)) in
+            runs(corners).enumerate().filter(|(_, (_, run))| run.len() >= topology.corners())
+        {
             let mut ring: &[u32] = bytemuck::cast_slice(run);
             if splits {
                 let flat = matches!(shading, Shading::Flat).then(|| face_normal(points, run));
@@ -177,11 +195,15 @@ impl Polygons<'_> {
                     let normal = match &shading {
                         Shading::Given(given) => given.at(corner, point, &vertices.normals),
                         Shading::Flat => flat,
-                        Shading::Smooth(creases) => {
-                            creases.as_ref().and_then(|creases| creases.normal(face, point)).or(vertices.normals.get(point).copied())
-                        }
+                        Shading::Smooth(creases) => creases
+                            .as_ref()
+                            .and_then(|creases| creases.normal(face, point))
+                            .or(vertices.normals.get(point).copied()),
                     };
-                    let (color, uv) = (self.colors.at(corner, point, &vertices.colors), self.uvs.at(corner, point, &vertices.uvs));
+                    let (color, uv) = (
+                        self.colors.at(corner, point, &vertices.colors),
+                        self.uvs.at(corner, point, &vertices.uvs),
+                    );
                     vertices.claim(point, (normal, color, uv))
                 }));
                 ring = &own;
@@ -236,8 +258,13 @@ impl Vertices {
         if self.twins[point] == UNCLAIMED {
             self.twins[point] = LAST;
         } else {
-            let twins = std::iter::successors(Some(point), |&at| Some(self.twins[at] as usize).filter(|&next| next < LAST as usize));
-            let has = |&at: &usize| (self.normals.get(at).copied(), self.colors.get(at).copied(), self.uvs.get(at).copied()) == wanted;
+            let twins = std::iter::successors(Some(point), |&at| {
+                Some(self.twins[at] as usize).filter(|&next| next < LAST as usize)
+            });
+            let has = |&at: &usize| {
+                (self.normals.get(at).copied(), self.colors.get(at).copied(), self.uvs.get(at).copied())
+                    == wanted
+            };
             if let Some(found) = twins.take(MAX_TWINS).find(has) {
                 return found as u32;
             }
@@ -263,17 +290,26 @@ mod tests {
 
     fn polygons(points: &[[f32; 3]], corners: &[i32], crease_angle: f32) -> Polygons<'static> {
         let (points, corners) = (points.iter().map(|&point| point.into()).collect(), corners.to_vec().into());
-        Polygons { points, corners, normals: Normals::Made { crease_angle, weld: false }, ..Polygons::default() }
+        Polygons {
+            points,
+            corners,
+            normals: Normals::Made { crease_angle, weld: false },
+            ..Polygons::default()
+        }
     }
 
     #[test]
     fn a_concave_face_is_filled_from_any_first_corner_and_keeps_its_winding() {
-        let notch = [[0, 0], [3, 0], [3, 2], [2, 2], [2, 1], [1, 1], [1, 2], [0, 2]].map(|[x, y]| [x as f32, y as f32, 0.0]);
+        let notch = [[0, 0], [3, 0], [3, 2], [2, 2], [2, 1], [1, 1], [1, 2], [0, 2]]
+            .map(|[x, y]| [x as f32, y as f32, 0.0]);
         for (first, step, z) in (0..8).flat_map(|first| [(first, 1, 5.0), (first, 7, -5.0)]) {
             let corners: Vec<i32> = (0..8).map(|i| (first + i * step) % 8).collect();
             let mesh = polygons(&notch, &corners, 0.0).mesh(Topology::Triangles);
             assert_eq!(area(&mesh), Vec3::Z * z);
-            assert_eq!(mesh.triangles().map(|[a, b, c]| (b - a).cross(c - a).length() / 2.0).sum::<f32>(), 5.0);
+            assert_eq!(
+                mesh.triangles().map(|[a, b, c]| (b - a).cross(c - a).length() / 2.0).sum::<f32>(),
+                5.0
+            );
         }
     }
 
@@ -281,7 +317,10 @@ mod tests {
     fn the_crease_angle_decides_which_edges_are_smooth() {
         let fold = [[0.0, 0.0, 0.0], [0.0, 1.0, 0.0], [1.0, 0.0, 0.0], [0.0, 0.0, -1.0]];
         let sharp = polygons(&fold, &[0, 2, 1, -1, 0, 1, 3], 1.5).mesh(Topology::Triangles);
-        assert_eq!(sharp.indices.iter().map(|&i| sharp.normals[i as usize]).collect::<Vec<_>>(), [[Vec3::Z; 3], [Vec3::NEG_X; 3]].concat());
+        assert_eq!(
+            sharp.indices.iter().map(|&i| sharp.normals[i as usize]).collect::<Vec<_>>(),
+            [[Vec3::Z; 3], [Vec3::NEG_X; 3]].concat()
+        );
         let smooth = polygons(&fold, &[0, 2, 1, -1, 0, 1, 3], 1.6).mesh(Topology::Triangles);
         assert_eq!(smooth.positions.len(), 4);
         assert!(smooth.normals[0].abs_diff_eq(Vec3::new(-1.0, 0.0, 1.0).normalize(), 1e-6));

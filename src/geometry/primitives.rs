@@ -28,9 +28,11 @@ impl Solid {
     pub fn cube() -> Self {
         let (x, y, z) = (Vec3::X, Vec3::Y, Vec3::Z);
         let mut solid = Self::default();
-        for (part, (right, up)) in [(x, y), (-x, y), (z, y), (-z, y), (x, -z), (x, z)].into_iter().enumerate() {
+        for (part, (right, up)) in [(x, y), (-x, y), (z, y), (-z, y), (x, -z), (x, z)].into_iter().enumerate()
+        {
             let normal = right.cross(up);
-            let corner = |uv: Vec2| (normal + right * (2.0 * uv.x - 1.0) + up * (2.0 * uv.y - 1.0), normal, uv);
+            let corner =
+                |uv: Vec2| (normal + right * (2.0 * uv.x - 1.0) + up * (2.0 * uv.y - 1.0), normal, uv);
             solid.sheet(part, 1, 1, corner);
         }
         solid
@@ -79,7 +81,9 @@ impl Solid {
         for (row, column) in (0..=rows).flat_map(|row| (0..=columns).map(move |column| (row, column))) {
             self.vertex(part, at(vec2(column as f32 / columns as f32, row as f32 / rows as f32)));
         }
-        for cell in (0..rows).flat_map(|row| (0..columns).map(move |column| first + row * (columns + 1) + column)) {
+        for cell in
+            (0..rows).flat_map(|row| (0..columns).map(move |column| first + row * (columns + 1) + column))
+        {
             let mut quad = vec![cell, cell + 1, cell + columns + 2, cell + columns + 1];
             quad.dedup_by_key(|&mut corner| self.points[corner]);
             self.corners.extend(quad.into_iter().map(|corner| corner as i32).chain([-1]));
@@ -90,7 +94,11 @@ impl Solid {
     pub fn polygons(self, colors: &[Rgba], textured: bool) -> Polygons<'static> {
         let color = |&part: &usize| colors[part.min(colors.len() - 1)];
         Polygons {
-            colors: if colors.is_empty() { Attribute::Absent } else { Attribute::PerPoint(self.parts.iter().map(color).collect()) },
+            colors: if colors.is_empty() {
+                Attribute::Absent
+            } else {
+                Attribute::PerPoint(self.parts.iter().map(color).collect())
+            },
             uvs: if textured { Attribute::PerPoint(self.uvs.into()) } else { Attribute::Absent },
             normals: Normals::Given(Attribute::PerPoint(self.normals.into())),
             points: self.points.into(),
@@ -108,7 +116,12 @@ mod tests {
     #[test]
     fn each_solid_faces_outwards_and_has_its_volume() {
         let tube = |top_radius, top| Solid::tube(200, top_radius, true, top, true);
-        for (solid, volume) in [(Solid::cube(), 8.0), (Solid::sphere(200, 100), 4.0 * PI / 3.0), (tube(1.0, true), TAU), (tube(0.0, false), TAU / 3.0)] {
+        for (solid, volume) in [
+            (Solid::cube(), 8.0),
+            (Solid::sphere(200, 100), 4.0 * PI / 3.0),
+            (tube(1.0, true), TAU),
+            (tube(0.0, false), TAU / 3.0),
+        ] {
             let mesh = solid.polygons(&[], false).mesh(Topology::Triangles);
             let measured: f32 = mesh.triangles().map(|[a, b, c]| a.dot(b.cross(c)) / 6.0).sum();
             assert!((measured / volume - 1.0).abs() < 1e-3, "{measured} against {volume}");

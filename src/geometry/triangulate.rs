@@ -36,13 +36,18 @@ impl Triangulator {
         let across = normal.any_orthonormal_vector();
         let up = normal.cross(across);
         self.flat.clear();
-        self.flat.extend(points.map(|point| Vec2::new((point - origin).dot(across), (point - origin).dot(up))));
+        self.flat
+            .extend(points.map(|point| Vec2::new((point - origin).dot(across), (point - origin).dot(up))));
 
         // A fan is right whenever each of its triangles turns the same way.
         let fans = self.flat[1..].windows(2).all(|pair| pair[0].perp_dot(pair[1]) >= 0.0);
         self.triangles.clear();
         if !fans && self.flat.iter().all(|point| point.is_finite()) {
-            self.earcut.earcut(self.flat.iter().map(|point| point.as_dvec2().into()), &[], &mut self.triangles);
+            self.earcut.earcut(
+                self.flat.iter().map(|point| point.as_dvec2().into()),
+                &[],
+                &mut self.triangles,
+            );
         }
         if self.triangles.is_empty() {
             return out.extend(corners[1..].windows(2).flat_map(|pair| [corners[0], pair[0], pair[1]]));

@@ -17,7 +17,7 @@ use crate::syntax::{Child, Flags, MAX_DEPTH, Node, NodeId, Note, Value, did_you_
 const MAX_HINTS: usize = 20;
 
 /// Remembers its last result, so that a linked node keeps its id for as long as its content stays.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Linker {
     copies: FxHashMap<NodeId, Rc<Node>>,
 }

@@ -145,6 +145,7 @@ pub(super) fn list<T: Number>(
     lexer: &mut Lexer,
     buffer: &mut Vec<T>,
     before: Option<Before<T>>,
+    stops_at: &dyn Fn(usize) -> bool,
     notes: &mut Vec<Note>,
 ) -> Numbers<T> {
     let start = lexer.pos;
@@ -194,6 +195,7 @@ pub(super) fn list<T: Number>(
             if buffer.len() >= next_mark {
                 marks.extend((faults == 0).then_some(Mark { offset, count: buffer.len() }));
                 next_mark = buffer.len() + MARK_EVERY;
+                lexer.stop_if(stops_at);
             }
             buffer.push(value);
         } else if matches!(byte, b',' | b']') {

@@ -9,6 +9,8 @@ use std::io::{Read, Write};
 
 use super::{MAX_TEXT, Note};
 
+const GZIP: &[u8] = &[0x1f, 0x8b];
+
 /// How a file's text was stored.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[serde(default)]
@@ -52,10 +54,16 @@ pub fn escaped_byte(c: char) -> Option<u8> {
     ('\u{f780}'..='\u{f7ff}').contains(&c).then_some(c as u8)
 }
 
+/// Whether a file is compressed or binary, so that [`export`] would not give the same bytes back.
+pub fn is_packed(bytes: &[u8]) -> bool {
+    let header = bytes[..bytes.len().min(80)].split(|&byte| byte == b'\n').next().unwrap_or_default();
+    bytes.starts_with(GZIP) || memchr::memmem::find(header, b"binary").is_some()
+}
+
 /// The text of a scene file, whatever its name says.
 pub fn import<'a>(bytes: impl Into<Cow<'a, [u8]>>) -> Result<Imported, ImportError> {
     let mut bytes = bytes.into();
-    let gzip = bytes.starts_with(&[0x1f, 0x8b]);
+    let gzip = bytes.starts_with(GZIP);
     if gzip {
         let mut inflated = Vec::new();
         let read =
@@ -115,7 +123,7 @@ fn decode_utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String, Import
         .ok_or(ImportError("the file is marked as UTF-16, but is damaged or cut short".into()))
 }
 
-fn stand_ins(text: &str) -> impl Iterator<Item = (usize, u8)> {
+pub(super) fn stand_ins(text: &str) -> impl Iterator<Item = (usize, u8)> {
     memchr::memchr_iter(0xef, text.as_bytes())
         .filter_map(|at| Some((at, escaped_byte(text[at..].chars().next()?)?)))
 }

@@ -92,6 +92,13 @@ impl<'a> Lexer<'a> {
         }
     }
 
+    /// Makes the text end at the cursor, if `stops_at` says so.
+    pub fn stop_if(&mut self, stops_at: &dyn Fn(usize) -> bool) {
+        if stops_at(self.pos) {
+            self.text = &self.text[..self.pos];
+        }
+    }
+
     pub fn skip_line(&mut self) {
         let rest = &self.text.as_bytes()[self.pos..];
         self.pos += memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len());

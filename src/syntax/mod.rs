@@ -20,7 +20,7 @@ mod values;
 mod write;
 
 pub use encoding::{
-    ByteOrderMark, Encoding, ImportError, Imported, escaped_byte, export, import, undecodable,
+    ByteOrderMark, Encoding, ImportError, Imported, escaped_byte, export, import, is_packed, undecodable,
 };
 pub use format::format;
 pub use header::Dialect;

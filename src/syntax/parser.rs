@@ -55,33 +55,57 @@ impl Change {
         span.end + char::MAX.len_utf8() <= self.start || span.start >= self.old_end
     }
 
-    /// One change that covers this one and a later one.
+    /// The change that takes this one back.
     #[must_use]
-    pub fn then(self, next: Self) -> Self {
-        let end = self.new_end.max(next.old_end);
-        let (old_end, new_end) = (self.old_end + end - self.new_end, next.new_end + end - next.old_end);
-        Self { start: self.start.min(next.start), old_end, new_end }
+    pub fn reversed(&self) -> Self {
+        Self { start: self.start, old_end: self.new_end, new_end: self.old_end }
     }
 }
 
 impl Tree {
     pub fn parse(text: &str) -> Self {
-        Self::read(text, None)
+        Self::read(text, None, &|_| false)
     }
 
     /// The same as parsing `text` afresh, but it shares with this tree all that `change` spared.
     #[must_use]
     pub fn reparse(&self, text: &str, change: &Change) -> Self {
-        Self::read(text, Some((self, change)))
+        Self::read(text, Some((self, change)), &|_| false)
     }
 
-    fn read(text: &str, before: Option<(&Self, &Change)>) -> Self {
+    /// Takes this tree of the start of `text` further, until the end or until `keep_going` says no.
+    /// The root's length tells how far it has come.
+    #[must_use]
+    pub fn extend(&self, text: &str, keep_going: &dyn Fn() -> bool) -> Self {
+        let done = self.root.len as usize;
+        let change = Change::new(done..done, text.len() - done);
+        Self::read(text, Some((self, &change)), &|pos| pos > done + (1 << 20) && !keep_going())
+    }
+
+    /// The number of errors, which is quick to find however many warnings there are.
+    pub fn error_count(&self) -> usize {
+        let mut count = 0;
+        self.root.each_with(Flags::HAS_ERROR, 0, &mut |node, _| {
+            count += node.notes().iter().filter(|note| note.severity == Severity::Error).count();
+        });
+        count
+    }
+
+    fn read(text: &str, before: Option<(&Self, &Change)>, stops_at: &dyn Fn(usize) -> bool) -> Self {
         let (dialect, note) = header::read(text);
         let reuse = before
             .filter(|(old, _)| old.dialect == dialect)
             .map(|(old, change)| Reuse::new(&old.root, change));
         let lexer = Lexer::at(text, if dialect == Dialect::Vrml97 { text.len() } else { 0 });
-        let mut parser = Parser { lexer, reuse, flags: dialect.flags(), depth: 0, stacks: Stacks::default() };
+        let mut parser = Parser {
+            lexer,
+            reuse,
+            flags: dialect.flags(),
+            depth: 0,
+            stacks: Stacks::default(),
+            stops_at,
+            next_poll: 0,
+        };
         let mut root = parser.open(Kind::Root, 0);
         root.notes.extend(note);
         parser.body(&mut root);
@@ -124,6 +148,9 @@ pub(super) struct Parser<'a> {
     pub lexer: Lexer<'a>,
     pub reuse: Option<Reuse<'a>>,
     pub stacks: Stacks,
+    /// Asked now and then whether to act as if the text ended at an offset.
+    pub stops_at: &'a dyn Fn(usize) -> bool,
+    next_poll: usize,
     flags: Flags,
     depth: usize,
 }
@@ -343,6 +370,10 @@ impl<'a> Parser<'a> {
         let (root, takes_children) = (open.kind == Kind::Root, open.takes_children());
         loop {
             let end = self.lexer.pos;
+            if end >= self.next_poll {
+                self.next_poll = end + (64 << 10);
+                self.lexer.stop_if(self.stops_at);
+            }
             let byte = self.lexer.peek();
             let start = self.lexer.pos;
             if self.lexer.at_word() {

@@ -1,11 +1,12 @@
 //! A text that is being edited. UTF-8 offsets, UTF-16 offsets and lines meet here and nowhere else.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::ops::Range;
 
 use str_indices::{chars, lines_crlf, utf16};
 
 use super::Change;
+use super::encoding::stand_ins;
 
 /// The distance between checkpoints, in bytes.
 const STRIDE: usize = 16 << 10;
@@ -15,6 +16,8 @@ pub struct Text {
     text: String,
     /// Laid out on demand, as far as anyone has asked.
     checkpoints: RefCell<Vec<Checkpoint>>,
+    /// Found out on demand, and then kept up, so that no keystroke has to search the whole text.
+    stand_ins: OnceCell<bool>,
 }
 
 /// Stands between two characters, and never inside a CR LF.
@@ -27,13 +30,18 @@ struct Checkpoint {
 
 impl From<String> for Text {
     fn from(text: String) -> Self {
-        Self { text, checkpoints: RefCell::default() }
+        Self { text, ..Self::default() }
     }
 }
 
 impl Text {
     pub fn as_str(&self) -> &str {
         &self.text
+    }
+
+    /// False when the text is known to hold no stand-in for an undecodable byte.
+    pub fn may_hold_stand_ins(&self) -> bool {
+        *self.stand_ins.get_or_init(|| stand_ins(&self.text).next().is_some())
     }
 
     /// The nearest character boundary at or before `byte`.
@@ -57,6 +65,9 @@ impl Text {
             self.text.reserve_exact(insert.len() + self.text.len() / 64 + 4096);
         }
         self.text.replace_range(range, insert);
+        if stand_ins(insert).next().is_some() {
+            self.stand_ins = true.into();
+        }
         if let Some(&old) = later.first() {
             let base = self.checkpoints.get_mut().last().copied().unwrap_or_default();
             let new = self.advance(base, change.forward(old.byte));

@@ -315,7 +315,8 @@ impl Parser<'_> {
             Some(Before { array, start, change: reuse.change })
         });
         let mut notes = Vec::new();
-        let numbers = array::list(&mut self.lexer, buffer(&mut self.stacks), before, &mut notes);
+        let numbers =
+            array::list(&mut self.lexer, buffer(&mut self.stacks), before, self.stops_at, &mut notes);
         let (text, end, count) = (self.lexer.text, self.lexer.pos, numbers.len());
         if notes.is_empty() && (count % arity != 0 || (!ty.many && count != arity)) {
             let message = match ty.many {

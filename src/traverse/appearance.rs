@@ -40,16 +40,19 @@ fn diffuse(state: &State, index: usize) -> Rgba {
         Some([r, g, b, _]) => [r, g, b],
         None => color(state.floats(Slot::Diffuse), index),
     };
-    let opacity = packed(state.source(Slot::Transparency), index).map(|color| color[3]).unwrap_or_else(|| {
-        let values = state.floats(Slot::Transparency);
-        byte(1.0 - values.get(index).or(values.last()).unwrap_or(&0.0))
-    });
+    let opacity =
+        packed(state.source(Slot::Transparency), index).map(|color| color[3]).unwrap_or_else(|| {
+            let values = state.floats(Slot::Transparency);
+            byte(1.0 - values.get(index).or(values.last()).unwrap_or(&0.0))
+        });
     [r, g, b, opacity]
 }
 
 /// All the diffuse colours. As in Inventor 2.1, nothing else of a material varies within a shape.
 pub(super) fn palette(state: &State) -> Vec<Rgba> {
-    let count = state.source(Slot::Diffuse).map_or(1, |(node, field)| node.ints(field).len().max(node.floats(field).len() / 3));
+    let count = state
+        .source(Slot::Diffuse)
+        .map_or(1, |(node, field)| node.ints(field).len().max(node.floats(field).len() / 3));
     (0..count.max(1)).map(|index| diffuse(state, index)).collect()
 }
 
@@ -83,7 +86,9 @@ pub(super) struct Traits {
 impl Traits {
     #[inline]
     pub fn key(self) -> u64 {
-        [self.unlit, self.billboard, self.translucent, self.open].into_iter().fold(self.topology as u64, |key, bit| key << 1 | u64::from(bit))
+        [self.unlit, self.billboard, self.translucent, self.open]
+            .into_iter()
+            .fold(self.topology as u64, |key, bit| key << 1 | u64::from(bit))
     }
 }
 
@@ -102,7 +107,8 @@ pub(super) fn image_of(node: &Node, scene: &Scene) -> Option<Rc<Image>> {
     if let Some(name) = node.included() {
         return scene.images.get(name).cloned();
     }
-    let (&[width, height, components], pixels) = bytemuck::cast_slice::<_, u32>(node.ints(Field::image)).split_first_chunk()?;
+    let (&[width, height, components], pixels) =
+        bytemuck::cast_slice::<_, u32>(node.ints(Field::image)).split_first_chunk()?;
     Image::from_packed(width, height, components, pixels).map(Rc::new)
 }
 
@@ -120,7 +126,8 @@ pub(super) fn look(state: &State, traits: Traits, texture: Option<(&Node, Rc<Ima
         },
         ..Look::default()
     };
-    look.clip_planes = state.gathered(Slot::ClipPlanes).iter().filter_map(clip_plane).take(MAX_CLIP_PLANES).collect();
+    look.clip_planes =
+        state.gathered(Slot::ClipPlanes).iter().filter_map(clip_plane).take(MAX_CLIP_PLANES).collect();
     if look.lit {
         look.lights = state.gathered(Slot::Lights).iter().take(MAX_LIGHTS).map(light).collect();
     }
@@ -138,7 +145,9 @@ pub(super) fn look(state: &State, traits: Traits, texture: Option<(&Node, Rc<Ima
         }
         Topology::Points => look.stroke = state.float(Slot::PointSize).max(1.0),
     }
-    let offset = state.node(Slot::PolygonOffset).filter(|node| node.bool(Field::on) && node.int(Field::styles) & 1 << traits.topology as u8 != 0);
+    let offset = state
+        .node(Slot::PolygonOffset)
+        .filter(|node| node.bool(Field::on) && node.int(Field::styles) & 1 << traits.topology as u8 != 0);
     look.offset = offset.map_or((0.0, 0.0), |node| (node.float(Field::factor), node.float(Field::units)));
     if let Some(node) = state.node(Slot::Environment) {
         look.ambient = node.vec3(Field::ambientColor) * node.float(Field::ambientIntensity);
@@ -149,7 +158,11 @@ pub(super) fn look(state: &State, traits: Traits, texture: Option<(&Node, Rc<Ima
             "SMOKE" => Some(Falloff::ExponentialSquared),
             _ => None,
         };
-        look.fog = falloff.map(|falloff| Fog { falloff, color: node.vec3(Field::fogColor), visibility: node.float(Field::fogVisibility) });
+        look.fog = falloff.map(|falloff| Fog {
+            falloff,
+            color: node.vec3(Field::fogColor),
+            visibility: node.float(Field::fogVisibility),
+        });
     }
     look
 }
@@ -161,7 +174,12 @@ fn light(&Gathered { node, matrix, .. }: &Gathered) -> Light {
         Kind::PointLight => LightSource::Point { position },
         Kind::SpotLight => {
             let cut_off = node.float(Field::cutOffAngle).clamp(0.0, std::f32::consts::FRAC_PI_2);
-            LightSource::Spot { position, direction, cut_off, exponent: node.float(Field::dropOffRate).clamp(0.0, 1.0) * 128.0 }
+            LightSource::Spot {
+                position,
+                direction,
+                cut_off,
+                exponent: node.float(Field::dropOffRate).clamp(0.0, 1.0) * 128.0,
+            }
         }
         _ => LightSource::Directional { direction },
     };
@@ -177,8 +195,14 @@ fn clip_plane(&Gathered { node, matrix, .. }: &Gathered) -> Option<Vec4> {
 fn texture(state: &State, node: &Node, image: Rc<Image>, (source, rows): Mapping) -> Texture {
     // Version 1.0 kept the texture transform in the texture node.
     let own = texture_matrix(node);
-    let matrix = state.gathered(Slot::TextureTransforms).iter().fold(Affine3A::IDENTITY, |product, next| product * texture_matrix(next.node)) * own;
-    let row = |axis: usize| rows[0] * matrix.x_axis[axis] + rows[1] * matrix.y_axis[axis] + Vec4::W * matrix.translation[axis];
+    let matrix = state
+        .gathered(Slot::TextureTransforms)
+        .iter()
+        .fold(Affine3A::IDENTITY, |product, next| product * texture_matrix(next.node))
+        * own;
+    let row = |axis: usize| {
+        rows[0] * matrix.x_axis[axis] + rows[1] * matrix.y_axis[axis] + Vec4::W * matrix.translation[axis]
+    };
     let model = match node.choice(Field::model) {
         "DECAL" => TextureModel::Decal,
         "BLEND" => TextureModel::Blend(node.vec3(Field::blendColor)),
@@ -186,7 +210,14 @@ fn texture(state: &State, node: &Node, image: Rc<Image>, (source, rows): Mapping
         _ => TextureModel::Modulate,
     };
     let repeat = [Field::wrapS, Field::wrapT].map(|wrap| node.choice(wrap) == "REPEAT");
-    Texture { image, repeat, model, source, matrix: [row(0), row(1)], smooth: state.float(Slot::TextureQuality) >= 0.2 }
+    Texture {
+        image,
+        repeat,
+        model,
+        source,
+        matrix: [row(0), row(1)],
+        smooth: state.float(Slot::TextureQuality) >= 0.2,
+    }
 }
 
 fn texture_matrix(node: &Node) -> Affine3A {
@@ -194,8 +225,11 @@ fn texture_matrix(node: &Node) -> Affine3A {
         return local_matrix(node, 0.0);
     }
     let (center, scale) = (node.vec2(Field::center), node.vec2(Field::scaleFactor));
-    let flat = Affine2::from_scale_angle_translation(scale, node.float(Field::rotation), node.vec2(Field::translation) + center)
-        * Affine2::from_translation(-center);
+    let flat = Affine2::from_scale_angle_translation(
+        scale,
+        node.float(Field::rotation),
+        node.vec2(Field::translation) + center,
+    ) * Affine2::from_translation(-center);
     let column = |column: glam::Vec2| column.extend(0.0).into();
     Affine3A::from_cols(column(flat.x_axis), column(flat.y_axis), glam::Vec3A::Z, column(flat.translation))
 }
@@ -210,11 +244,25 @@ pub(super) struct Looks {
 impl Looks {
     pub fn share(&mut self, look: Look) -> Rc<Look> {
         let flags = [look.lit, look.on_top, look.billboard, look.translucent_mesh, look.fog.is_some()];
-        let mut hash = flags.into_iter().fold(look.sides as u64 * 4 + look.picking as u64, |hash, bit| hash << 1 | u64::from(bit));
-        hash = mix_floats(mix(hash, look.line_pattern.into()), [look.stroke, look.offset.0, look.offset.1, look.ambient.x]);
-        hash = mix_floats(hash, look.lights.iter().map(|light| light.color.element_sum()).chain(look.clip_planes.iter().map(|plane| plane.w)));
+        let mut hash = flags
+            .into_iter()
+            .fold(look.sides as u64 * 4 + look.picking as u64, |hash, bit| hash << 1 | u64::from(bit));
+        hash = mix_floats(
+            mix(hash, look.line_pattern.into()),
+            [look.stroke, look.offset.0, look.offset.1, look.ambient.x],
+        );
+        hash = mix_floats(
+            hash,
+            look.lights
+                .iter()
+                .map(|light| light.color.element_sum())
+                .chain(look.clip_planes.iter().map(|plane| plane.w)),
+        );
         if let Some(texture) = &look.texture {
-            hash = mix_floats(mix(hash, Rc::as_ptr(&texture.image).addr() as u64), texture.matrix.iter().flat_map(|row| row.to_array()));
+            hash = mix_floats(
+                mix(hash, Rc::as_ptr(&texture.image).addr() as u64),
+                texture.matrix.iter().flat_map(|row| row.to_array()),
+            );
         }
         if let Some(known) = self.known.get(&hash).and_then(Weak::upgrade).filter(|known| **known == look) {
             return known;

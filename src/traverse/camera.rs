@@ -44,18 +44,29 @@ impl Camera {
         let own = node.rotation(Field::orientation);
         let (back, up) = (matrix.transform_vector3(own * Vec3::Z), matrix.transform_vector3(own * Vec3::Y));
         let right = up.cross(back).try_normalize()?;
-        let orientation = Quat::from_mat3(&glam::Mat3::from_cols(right, back.normalize().cross(right), back.normalize()));
+        let orientation =
+            Quat::from_mat3(&glam::Mat3::from_cols(right, back.normalize().cross(right), back.normalize()));
         let angle = match node.kind {
-            Kind::FrustumCamera => 2.0 * ((node.float(Field::top) - node.float(Field::bottom)) / 2.0).atan2(node.float(Field::nearDistance)),
+            Kind::FrustumCamera => {
+                2.0 * ((node.float(Field::top) - node.float(Field::bottom)) / 2.0)
+                    .atan2(node.float(Field::nearDistance))
+            }
             _ => node.float(Field::heightAngle),
         };
         let lens = match node.kind {
-            Kind::OrthographicCamera => Lens::Orthographic { height: (node.float(Field::height) * up.length()).abs().max(1e-20) },
+            Kind::OrthographicCamera => {
+                Lens::Orthographic { height: (node.float(Field::height) * up.length()).abs().max(1e-20) }
+            }
             _ => Lens::Perspective { angle: angle.clamp(1e-4, 3.1) },
         };
         let position = matrix.transform_point3(node.vec3(Field::position));
         let focal_distance = (node.float(Field::focalDistance) * back.length()).max(1e-6);
-        (position.is_finite() && orientation.is_finite() && focal_distance.is_finite()).then_some(Self { position, orientation, focal_distance, lens })
+        (position.is_finite() && orientation.is_finite() && focal_distance.is_finite()).then_some(Self {
+            position,
+            orientation,
+            focal_distance,
+            lens,
+        })
     }
 
     /// Where a point appears in the view, which runs from -1 to 1 with Y up. `None` behind the eye.

@@ -56,7 +56,12 @@ impl Draft {
         self.parts.shrink_to_fit();
         self.faults.dedup();
         let has_faults = !self.faults.is_empty() || self.parts.iter().any(|part| part.has_faults);
-        Rc::new(Built { fragment: Rc::new(self.fragment), faults: self.faults, parts: self.parts, has_faults })
+        Rc::new(Built {
+            fragment: Rc::new(self.fragment),
+            faults: self.faults,
+            parts: self.parts,
+            has_faults,
+        })
     }
 }
 
@@ -73,7 +78,9 @@ impl<'a> Walker<'a> {
     #[inline]
     pub fn is_worth_caching(&self, written: &Rc<Node>) -> bool {
         let node = written.target();
-        let repeats = written.kind == Kind::Use || (self.shared && (node.name.is_some() || node.weight > 8 || node.flags.contains(Flags::HAS_USE)));
+        let repeats = written.kind == Kind::Use
+            || (self.shared
+                && (node.name.is_some() || node.weight > 8 || node.flags.contains(Flags::HAS_USE)));
         (repeats || (node.weight >= HEAVY && !node.flags.intersects(MOVING)) || node.is_link())
             && keeps_state_in(node)
             && !node.flags.contains(Flags::HAS_ANCHOR)
@@ -100,12 +107,15 @@ impl<'a> Walker<'a> {
         let mut start = 0;
         for (index, child) in parent.children.iter().enumerate() {
             let node = child.node.target();
-            let fits = child.node.weight < HEAVY && keeps_state_in(node) && !node.flags.intersects(MOVING | Flags::HAS_ANCHOR);
+            let fits = child.node.weight < HEAVY
+                && keeps_state_in(node)
+                && !node.flags.intersects(MOVING | Flags::HAS_ANCHOR);
             let len = index + 1 - start;
             if !fits {
                 self.run(parent, start..index, copy)?;
                 self.each_child(parent, index..index + 1, copy)?;
-            } else if len >= RUN.end || (len >= RUN.start && mix(child.node.len.into(), 0).is_multiple_of(16)) {
+            } else if len >= RUN.end || (len >= RUN.start && mix(child.node.len.into(), 0).is_multiple_of(16))
+            {
                 self.run(parent, start..index + 1, copy)?;
             } else {
                 continue;
@@ -116,7 +126,11 @@ impl<'a> Walker<'a> {
     }
 
     fn run(&mut self, parent: &'a Node, indices: Range<usize>, copy: u32) -> Flow {
-        if indices.len() < RUN.start { self.each_child(parent, indices, copy) } else { self.subtree(Subtree::Run(parent, indices, copy)) }
+        if indices.len() < RUN.start {
+            self.each_child(parent, indices, copy)
+        } else {
+            self.subtree(Subtree::Run(parent, indices, copy))
+        }
     }
 
     pub fn subtree(&mut self, subtree: Subtree<'a>) -> Flow {
@@ -124,10 +138,18 @@ impl<'a> Walker<'a> {
             Subtree::Node(place, written) => {
                 let node = written.target();
                 let key = if node.flags.intersects(MOVING) { mix(node.id, self.instant) } else { node.id };
-                (place.node, place.index..place.index + 1, key, written.weight, self.shared || written.kind == Kind::Use)
+                (
+                    place.node,
+                    place.index..place.index + 1,
+                    key,
+                    written.weight,
+                    self.shared || written.kind == Kind::Use,
+                )
             }
             Subtree::Run(parent, indices, _) => {
-                let add = |(key, weight), child: &crate::syntax::Child| (mix(key, child.node.id), weight + child.node.weight);
+                let add = |(key, weight), child: &crate::syntax::Child| {
+                    (mix(key, child.node.id), weight + child.node.weight)
+                };
                 let (key, weight) = parent.children[indices.clone()].iter().fold((0, 0), add);
                 (*parent, indices.clone(), key, weight, self.shared)
             }
@@ -135,8 +157,9 @@ impl<'a> Walker<'a> {
         let key = mix(key, u64::from(shared) * 2 + u64::from(self.context.shaded));
         let cached = self.cache.fragments.get(key, &self.state).map(|found| found.0);
         if let Some(observer) = &mut self.observer {
+            let (Subtree::Node(Visit { parent, .. }, _) | Subtree::Run(parent, ..)) = subtree;
             let end = cached.map(|built| self.ordinal.saturating_add(built.fragment.instances));
-            return match end.filter(|&end| observer.may_skip(indices, self.ordinal..end)) {
+            return match end.filter(|&end| observer.may_skip(parent, indices, self.ordinal..end)) {
                 Some(end) => {
                     self.ordinal = end;
                     Ok(())
@@ -196,14 +219,21 @@ impl<'a> Walker<'a> {
     /// Counts instances that are about to be added, and what it takes to store them.
     #[inline]
     fn count(&mut self, node: &Node, instances: u32, stored: usize) -> Flow {
-        self.ordinal += instances;
+        self.ordinal = self.ordinal.saturating_add(instances);
         self.stored += stored;
-        if self.ordinal <= MAX_INSTANCES && self.stored <= MAX_STORED {
+        let too_many = self.draft.fragment.instances + instances > MAX_INSTANCES;
+        if !too_many && self.stored <= MAX_STORED {
             return Ok(());
         }
-        let message = match self.ordinal > MAX_INSTANCES {
-            true => format!("the scene has more than {} million instances, which is the limit", MAX_INSTANCES / 1_000_000),
-            false => format!("the scene has more than {} million instances that share no Separator, which is the limit", MAX_STORED / 1_000_000),
+        let message = match too_many {
+            true => format!(
+                "the scene has more than {} million instances, which is the limit",
+                MAX_INSTANCES / 1_000_000
+            ),
+            false => format!(
+                "the scene has more than {} million instances that share no Separator, which is the limit",
+                MAX_STORED / 1_000_000
+            ),
         };
         Err(Box::new(Halt::Refused(Fault::Refusal { node: node.id, message })))
     }
@@ -215,6 +245,7 @@ impl<'a> Walker<'a> {
             let fragment = &mut self.draft.fragment;
             item.ordinal = fragment.instances;
             fragment.instances += 1;
+            fragment.billboards |= item.look.billboard;
             fragment.triangles += item.mesh.triangle_count() as u64;
             fragment.bounds = grown(fragment.bounds, item.bounds(&Affine3A::IDENTITY));
             fragment.items.push(item);
@@ -224,13 +255,18 @@ impl<'a> Walker<'a> {
 
     fn add_fragment(&mut self, node: &Node, built: Rc<Built>) -> Flow {
         let inner = &built.fragment;
-        let inline = inner.instances <= TINY || (self.shared && inner.instances <= SMALL && self.draft.fragment.items.len() < FULL);
+        let inline = inner.instances <= TINY
+            || (self.shared && inner.instances <= SMALL && self.draft.fragment.items.len() < FULL);
         self.count(node, inner.instances, if inline { inner.items.len() } else { 1 })?;
         let (fragment, matrix) = (&mut self.draft.fragment, self.state.matrix);
         let first = fragment.instances;
         if inline {
             let moved = |inner: glam::Affine3| (matrix * Affine3A::from(inner)).into();
-            let items = inner.items.iter().map(|item| Item { matrix: moved(item.matrix), ordinal: first + item.ordinal, ..item.clone() });
+            let items = inner.items.iter().map(|item| Item {
+                matrix: moved(item.matrix),
+                ordinal: first + item.ordinal,
+                ..item.clone()
+            });
             fragment.items.extend(items);
             fragment.placements.extend(inner.placements.iter().map(|placed| Placement {
                 matrix: moved(placed.matrix),
@@ -238,10 +274,15 @@ impl<'a> Walker<'a> {
                 ordinal: first + placed.ordinal,
             }));
         } else {
-            fragment.placements.push(Placement { matrix: matrix.into(), fragment: inner.clone(), ordinal: first });
+            fragment.placements.push(Placement {
+                matrix: matrix.into(),
+                fragment: inner.clone(),
+                ordinal: first,
+            });
         }
         fragment.instances += inner.instances;
         fragment.triangles += inner.triangles;
+        fragment.billboards |= inner.billboards;
         fragment.bounds = grown(fragment.bounds, inner.bounds.transformed(&matrix));
         if self.draft.parts.last().is_none_or(|last| !Rc::ptr_eq(last, &built)) {
             self.draft.parts.push(built);

@@ -14,14 +14,20 @@ const SWITCH_INHERIT: i32 = -2;
 const SWITCH_ALL: i32 = -3;
 
 /// The parts of kits that only hold other parts, which the file writes as fields of their own too.
-const KIT_SCAFFOLDING: [Field; 5] =
-    [Field::topSeparator, Field::transformGroup, Field::iconSeparator, Field::shapeSeparator, Field::geomSeparator];
+const KIT_SCAFFOLDING: [Field; 5] = [
+    Field::topSeparator,
+    Field::transformGroup,
+    Field::iconSeparator,
+    Field::shapeSeparator,
+    Field::geomSeparator,
+];
 
 /// Whether a node leaves the state as it found it.
 #[inline]
 pub(super) fn keeps_state_in(node: &Node) -> bool {
     let spec = node.kind.spec();
-    spec.category == Category::Shape || matches!(spec.behaviour, Kind::Separator | Kind::Annotation | Kind::WWWInline)
+    spec.category == Category::Shape
+        || matches!(spec.behaviour, Kind::Separator | Kind::Annotation | Kind::WWWInline)
 }
 
 impl<'a> Walker<'a> {
@@ -37,7 +43,10 @@ impl<'a> Walker<'a> {
     #[inline(never)]
     fn unusual_group(&mut self, node: &'a Node) -> Flow {
         match node.kind.spec().behaviour {
-            Kind::Switch => self.switch(node, if node.is_ignored(Field::whichChild) { -1 } else { node.int(Field::whichChild) }),
+            Kind::Switch => self.switch(
+                node,
+                if node.is_ignored(Field::whichChild) { -1 } else { node.int(Field::whichChild) },
+            ),
             Kind::Blinker => self.switch(node, blinker_child(node, self.moment.time)),
             Kind::TransformSeparator => {
                 let matrix = self.state.matrix;
@@ -53,7 +62,11 @@ impl<'a> Walker<'a> {
             Kind::WWWInline => self.separated(|walker| walker.field(node, Field::alternateRep)),
             Kind::Array | Kind::MultipleCopy => self.copies(node),
             Kind::LOD | Kind::LevelOfDetail => {
-                let level = if node.kind == Kind::LOD { self.level_by_distance(node) } else { self.level_by_area(node)? };
+                let level = if node.kind == Kind::LOD {
+                    self.level_by_distance(node)
+                } else {
+                    self.level_by_area(node)?
+                };
                 let level = level.min(node.children.len().saturating_sub(1));
                 self.each_child(node, level..level + 1, 0)
             }
@@ -61,12 +74,16 @@ impl<'a> Walker<'a> {
             Kind::Path => self.field(node, Field::head),
             Kind::Unknown if node.has(Field::alternateRep) => self.field(node, Field::alternateRep),
             // With its fields described, the node is some program's own, and only that knows what it does.
-            Kind::Unknown if node.declarations().is_empty() => self.separated(|walker| walker.children(node, 0)),
+            Kind::Unknown if node.declarations().is_empty() => {
+                self.separated(|walker| walker.children(node, 0))
+            }
             Kind::Dragger => self.separated(|walker| {
                 walker.state.matrix *= local_matrix(node, 0.0);
                 walker.shape(node)
             }),
-            Kind::SceneKit | Kind::SeparatorKit | Kind::ShapeKit | Kind::WrapperKit => self.separated(|walker| walker.kit(node)),
+            Kind::SceneKit | Kind::SeparatorKit | Kind::ShapeKit | Kind::WrapperKit => {
+                self.separated(|walker| walker.kit(node))
+            }
             _ if node.kind.spec().category == Category::Kit => {
                 let matrix = self.state.matrix;
                 self.kit(node)?;
@@ -107,21 +124,38 @@ impl<'a> Walker<'a> {
     }
 
     fn copies(&mut self, node: &'a Node) -> Flow {
-        let counts = [Field::numElements1, Field::numElements2, Field::numElements3].map(|field| node.int(field).max(0) as u64);
-        let steps = [Field::separation1, Field::separation2, Field::separation3].map(|field| node.vec3(field));
+        let counts = [Field::numElements1, Field::numElements2, Field::numElements3]
+            .map(|field| node.int(field).max(0) as u64);
+        let steps =
+            [Field::separation1, Field::separation2, Field::separation3].map(|field| node.vec3(field));
         let matrices = node.list::<[f32; 16]>(Field::matrix);
-        let total = if node.kind == Kind::Array { counts.into_iter().fold(1, u64::saturating_mul) } else { matrices.len() as u64 };
+        let total = if node.kind == Kind::Array {
+            counts.into_iter().fold(1, u64::saturating_mul)
+        } else {
+            matrices.len() as u64
+        };
         if total > u64::from(MAX_INSTANCES) {
-            let message = format!("this makes {total} copies, and the limit is {} million instances", MAX_INSTANCES / 1_000_000);
+            let message = format!(
+                "this makes {total} copies, and the limit is {} million instances",
+                MAX_INSTANCES / 1_000_000
+            );
             return Err(Box::new(Halt::Refused(Fault::Refusal { node: node.id, message })));
         }
         let origin = node.int(Field::origin) as f32 / 2.0;
         let shared = std::mem::replace(&mut self.shared, true);
         for copy in (0..total).filter(|_| !node.children.is_empty()) {
-            let matrix = matrices.get(copy as usize).map(|&matrix| transforms::affine(matrix)).unwrap_or_else(|| {
-                let place = [copy % counts[0], copy / counts[0] % counts[1], copy / counts[0] / counts[1]];
-                Affine3A::from_translation((0..3).map(|axis| steps[axis] * (place[axis] as f32 - origin * (counts[axis] - 1) as f32)).sum())
-            });
+            let matrix =
+                matrices.get(copy as usize).map(|&matrix| transforms::affine(matrix)).unwrap_or_else(|| {
+                    let place =
+                        [copy % counts[0], copy / counts[0] % counts[1], copy / counts[0] / counts[1]];
+                    Affine3A::from_translation(
+                        (0..3)
+                            .map(|axis| {
+                                steps[axis] * (place[axis] as f32 - origin * (counts[axis] - 1) as f32)
+                            })
+                            .sum(),
+                    )
+                });
             self.separated(|walker| {
                 walker.state.set_number(Slot::Switch, node, copy as i32);
                 walker.state.matrix *= matrix;
@@ -149,13 +183,18 @@ impl<'a> Walker<'a> {
         if complexity <= 0.0 || self.state.choice(Slot::ComplexityType) == "BOUNDING_BOX" {
             return Ok(usize::MAX);
         }
-        let Some((camera, size)) = self.viewer().filter(|_| complexity < 1.0 && !self.measuring) else { return Ok(0) };
+        let Some((camera, size)) = self.viewer().filter(|_| complexity < 1.0 && !self.measuring) else {
+            return Ok(0);
+        };
         let bounds = self.measure(|walker| walker.children(node, 0))?;
-        let on_screen = bounds.corners().map(|corner| camera.project(self.state.matrix.transform_point3a(corner).into(), size.x / size.y));
+        let on_screen = bounds.corners().map(|corner| {
+            camera.project(self.state.matrix.transform_point3a(corner).into(), size.x / size.y)
+        });
         if bounds.is_empty() || on_screen.contains(&None) {
             return Ok(0);
         }
-        let extent = Aabb::of(on_screen.into_iter().flatten().map(|point| (point * size / 2.0).extend(0.0))).size();
+        let extent =
+            Aabb::of(on_screen.into_iter().flatten().map(|point| (point * size / 2.0).extend(0.0))).size();
         let area = extent.x * extent.y * (complexity + 0.5);
         Ok(node.floats(Field::screenArea).iter().take_while(|&&least| area <= least).count())
     }
@@ -165,18 +204,28 @@ impl<'a> Walker<'a> {
         let Some(path) = node.node(Field::path) else { return false };
         let head = path.node(Field::head).map(|head| &**head);
         let mut indices = path.ints(Field::index).iter();
-        let chain: Vec<&Node> = std::iter::successors(head, |at| Some(at.children.get(*indices.next()? as usize)?.node.target())).collect();
+        let chain: Vec<&Node> =
+            std::iter::successors(head, |at| Some(at.children.get(*indices.next()? as usize)?.node.target()))
+                .collect();
         let around = self.ancestors.iter().rev().skip(1);
         chain.len() <= around.len() && chain.iter().rev().zip(around).all(|(a, b)| a.id == b.id)
     }
 
     /// The matrix that fits the box from -1 to 1 around what an ancestor draws after this node's branch.
     pub fn surround(&mut self, node: &Node) -> Result<Affine3A, Box<Halt>> {
-        let up = |field| self.ancestors.len().checked_sub(usize::try_from(node.int(field)).ok().filter(|&up| up > 0)?);
-        let Some(container) = up(Field::numNodesUpToContainer).filter(|_| !self.measuring) else { return Ok(Affine3A::IDENTITY) };
+        let up = |field| {
+            self.ancestors.len().checked_sub(usize::try_from(node.int(field)).ok().filter(|&up| up > 0)?)
+        };
+        let Some(container) = up(Field::numNodesUpToContainer).filter(|_| !self.measuring) else {
+            return Ok(Affine3A::IDENTITY);
+        };
         let reset = up(Field::numNodesUpToReset).filter(|&reset| reset > container);
         let (group, branch) = (self.ancestors[container], reset.map(|_| self.ancestors[container + 1].id));
-        let first = group.children.iter().position(|child| Some(child.node.target().id) == branch).map_or(0, |index| index + 1);
+        let first = group
+            .children
+            .iter()
+            .position(|child| Some(child.node.target().id) == branch)
+            .map_or(0, |index| index + 1);
         let bounds = self.measure(|walker| walker.each_child(group, first..group.children.len(), 0))?;
         let half = (bounds.size() / 2.0).max(glam::Vec3A::splat(bounds.size().max_element() * 0.025));
         Ok(match bounds.is_empty() {

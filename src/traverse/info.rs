@@ -56,7 +56,10 @@ impl Sum {
     #[inline]
     fn add(&mut self, part: &Self, offset: Vec3A) {
         let bounds = Aabb { min: part.bounds.min + offset, max: part.bounds.max + offset };
-        if part.area.is_finite() && offset.is_finite() && (part.bounds.is_empty() || bounds.size().is_finite()) {
+        if part.area.is_finite()
+            && offset.is_finite()
+            && (part.bounds.is_empty() || bounds.size().is_finite())
+        {
             self.triangles += part.triangles;
             self.area += part.area;
             self.moment += part.moment + offset.as_dvec3() * part.area;

@@ -2,12 +2,15 @@
 //! the cached subtrees beside its way.
 
 use std::ops::Range;
+use std::rc::Rc;
 
 use glam::Affine3A;
+use rustc_hash::FxHashSet;
 
 use super::{Cache, Observer, State, Traversal, Visit};
 use crate::scene::{Path, Step};
 use crate::schema::Category;
+use crate::syntax::{Flags, Node, NodeId};
 
 /// What the traversal found at the end of a path.
 #[derive(Clone, Debug, PartialEq)]
@@ -36,17 +39,20 @@ struct Follower<'a, F> {
     /// How deep the traversal is, and how many of those levels lie on the path.
     depth: usize,
     matched: usize,
+    /// At the last node that lay on the path.
+    matrix: Affine3A,
     report: F,
 }
 
 impl<F: FnMut(&Visit, &State, bool)> Observer for Follower<'_, F> {
-    fn may_skip(&mut self, indices: Range<usize>, _: Range<u32>) -> bool {
-        self.depth > self.matched || self.steps.get(self.depth).is_none_or(|step| !indices.contains(&(step.index as usize)))
+    fn may_skip(&mut self, _: &Node, indices: Range<usize>, _: Range<u32>) -> bool {
+        self.depth > self.matched
+            || self.steps.get(self.depth).is_none_or(|step| !indices.contains(&(step.index as usize)))
     }
 
     fn enter(&mut self, visit: &Visit, state: &State) -> bool {
         if self.depth == self.matched && self.steps.get(self.depth).is_some_and(|step| visit.takes(step)) {
-            self.matched += 1;
+            (self.matched, self.matrix) = (self.matched + 1, state.matrix);
             if self.matched == self.steps.len() {
                 (self.report)(visit, state, false);
             }
@@ -70,7 +76,7 @@ struct Seeker {
 }
 
 impl Observer for Seeker {
-    fn may_skip(&mut self, _: Range<usize>, ordinals: Range<u32>) -> bool {
+    fn may_skip(&mut self, _: &Node, _: Range<usize>, ordinals: Range<u32>) -> bool {
         !ordinals.contains(&self.ordinal)
     }
 
@@ -84,23 +90,81 @@ impl Observer for Seeker {
     }
 }
 
+struct Finder {
+    id: NodeId,
+    steps: Vec<Step>,
+    seen: FxHashSet<NodeId>,
+    found: bool,
+}
+
+impl Observer for Finder {
+    fn may_skip(&mut self, parent: &Node, indices: Range<usize>, _: Range<u32>) -> bool {
+        let mut siblings =
+            parent.children.get(indices).unwrap_or_default().iter().map(|child| child.node.target());
+        siblings.len() > 0
+            && siblings.all(|node| {
+                node.id != self.id && (!node.flags.contains(Flags::HAS_USE) || self.seen.contains(&node.id))
+            })
+    }
+
+    fn enter(&mut self, visit: &Visit, _: &State) -> bool {
+        self.steps.push(visit.step());
+        self.found = visit.node.id == self.id;
+        !self.found
+    }
+
+    fn leave(&mut self, visit: &Visit, _: &State) -> bool {
+        self.seen.extend(visit.node.flags.contains(Flags::HAS_USE).then_some(visit.node.id));
+        self.steps.pop().is_some()
+    }
+}
+
 impl Traversal<'_> {
     /// Calls `report` as the node at the end of `path` is entered, and with `true` as it is left.
     /// It is not called where the traversal does not come, as below a closed Switch.
     pub fn follow(&self, cache: &mut Cache, path: &Path, report: impl FnMut(&Visit, &State, bool)) {
-        self.observe(cache, &mut Follower { steps: &path.0, depth: 0, matched: 0, report });
+        self.observe(
+            cache,
+            &mut Follower { steps: &path.0, depth: 0, matched: 0, matrix: Affine3A::IDENTITY, report },
+        );
     }
 
     pub fn instance(&self, cache: &mut Cache, path: &Path) -> Option<Instance> {
         let mut found = None;
         self.follow(cache, path, |visit, state, leaving| {
-            let instance = found.get_or_insert(Instance { matrix: state.matrix, ordinals: visit.ordinal..visit.ordinal });
+            let instance = found
+                .get_or_insert(Instance { matrix: state.matrix, ordinals: visit.ordinal..visit.ordinal });
             instance.ordinals.end = visit.ordinal;
             if leaving && visit.node.kind.spec().category == Category::Transformation {
                 instance.matrix = state.matrix;
             }
         });
         found
+    }
+
+    /// The matrix at the last node of a path that the traversal reaches.
+    pub fn nearest_matrix(&self, cache: &mut Cache, path: &Path) -> Affine3A {
+        let mut follower = Follower {
+            steps: &path.0,
+            depth: 0,
+            matched: 0,
+            matrix: Affine3A::IDENTITY,
+            report: |_: &Visit, _: &State, _| {},
+        };
+        self.observe(cache, &mut follower);
+        follower.matrix
+    }
+
+    /// The first path on which the traversal comes to a shared node.
+    pub fn first_path_to(&self, cache: &mut Cache, node: &Rc<Node>) -> Option<Path> {
+        let mut finder = Finder {
+            id: self.moment.node(node).id,
+            steps: Vec::new(),
+            seen: FxHashSet::default(),
+            found: false,
+        };
+        self.observe(cache, &mut finder);
+        finder.found.then_some(Path(finder.steps))
     }
 
     /// The path to the shape that draws an instance.

@@ -36,6 +36,8 @@ pub struct Fragment {
     /// The number of instances, those of the placements included.
     pub instances: u32,
     pub triangles: u64,
+    /// Whether any instance is a billboard, which reaches beyond the point that `bounds` holds of it.
+    pub billboards: bool,
 }
 
 /// One shape.
@@ -109,6 +111,17 @@ impl Fragment {
             }
             true
         });
+    }
+
+    /// The mean of the centres of the instances, which Inventor takes for the centre of a subtree.
+    pub fn mean_center(self: &Rc<Self>) -> glam::Vec3 {
+        let mut sum = glam::Vec3A::ZERO;
+        self.each_of(
+            &(0..self.instances),
+            |_, _| false,
+            |item, matrix, _| sum += item.bounds(matrix).center(),
+        );
+        (sum / self.instances as f32).into()
     }
 
     /// A box around some of the instances. Not tight.

@@ -34,7 +34,11 @@ impl<T, M: Clone> Memo<T, M> {
     pub fn get(&self, key: u64, state: &State) -> Option<(Rc<T>, M)> {
         let latest = self.latest.get(&key)?;
         let fingerprint = state.fingerprint(latest.slots);
-        let entry = if fingerprint == latest.fingerprint { latest } else { self.others.get(&mix(key, fingerprint))? };
+        let entry = if fingerprint == latest.fingerprint {
+            latest
+        } else {
+            self.others.get(&mix(key, fingerprint))?
+        };
         let value = entry.value.upgrade()?;
         state.depend_on(entry.slots);
         Some((value, entry.extra.clone()))
@@ -50,7 +54,10 @@ impl<T, M: Clone> Memo<T, M> {
         let live = self.latest.remove(&key).filter(|old| old.value.strong_count() > 0);
         let slots = slots | live.as_ref().map_or(0, |old| old.slots);
         self.others.extend(live.map(|old| (mix(key, old.fingerprint), old)));
-        self.latest.insert(key, Entry { slots, fingerprint: state.fingerprint(slots), value: Rc::downgrade(value), extra });
+        self.latest.insert(
+            key,
+            Entry { slots, fingerprint: state.fingerprint(slots), value: Rc::downgrade(value), extra },
+        );
     }
 
     #[inline]

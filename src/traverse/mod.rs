@@ -86,13 +86,19 @@ pub struct Drawing {
 }
 
 impl Drawing {
+    /// Whether the scene passed a limit.
+    pub fn is_refused(&self) -> bool {
+        matches!(self.built.faults[..], [Fault::Refusal { .. }])
+    }
+
     /// Each once, in no order.
     pub fn faults(&self) -> Vec<Fault> {
         let (mut faults, mut seen) = (rustc_hash::FxHashSet::default(), rustc_hash::FxHashSet::default());
         let mut pending = vec![&self.built];
         while let Some(built) = pending.pop() {
             faults.extend(built.faults.iter().cloned());
-            pending.extend(built.parts.iter().filter(|part| part.has_faults && seen.insert(Rc::as_ptr(part))));
+            pending
+                .extend(built.parts.iter().filter(|part| part.has_faults && seen.insert(Rc::as_ptr(part))));
         }
         faults.into_iter().collect()
     }
@@ -114,8 +120,13 @@ impl Traversal<'_> {
 
     /// Draws one node as if it stood alone.
     pub fn draw_node(&self, node: &Rc<Node>, cache: &mut Cache) -> Drawing {
-        let root = Node { children: [crate::syntax::Child { start: 0, node: node.clone() }].into(), ..Node::draft(Kind::Root) };
-        Self { options: Options { keep_going: None, ..self.options }, ..*self }.draw_from(&root.finish(), cache).unwrap_or_default()
+        let root = Node {
+            children: [crate::syntax::Child { start: 0, node: node.clone() }].into(),
+            ..Node::draft(Kind::Root)
+        };
+        Self { options: Options { keep_going: None, ..self.options }, ..*self }
+            .draw_from(&root.finish(), cache)
+            .unwrap_or_default()
     }
 
     fn draw_from(&self, root: &Node, cache: &mut Cache) -> Result<Drawing, f32> {
@@ -135,7 +146,10 @@ impl Traversal<'_> {
         (cache.unfinished, cache.paused_at) = (Vec::new(), 0);
         let built = draft.finish();
         let animated = self.moment.animated || root.flags.contains(Flags::HAS_CLOCK);
-        Ok(Drawing { list: Rc::new(DrawList { root: built.fragment.clone(), camera, animated, view_dependent }), built })
+        Ok(Drawing {
+            list: Rc::new(DrawList { root: built.fragment.clone(), camera, animated, view_dependent }),
+            built,
+        })
     }
 
     /// Shows each node to `observer`. It draws nothing, and adds no fragment to the cache.
@@ -146,11 +160,20 @@ impl Traversal<'_> {
         let _ = unhurried.walker(cache, Some(observer), &default_shape).group(&self.scene.root);
     }
 
-    fn walker<'a>(&'a self, cache: &'a mut Cache, observer: Option<&'a mut dyn Observer>, default_shape: &'a Node) -> Walker<'a> {
+    fn walker<'a>(
+        &'a self,
+        cache: &'a mut Cache,
+        observer: Option<&'a mut dyn Observer>,
+        default_shape: &'a Node,
+    ) -> Walker<'a> {
         // A connection may read any node of the scene, and with it the root's id changes.
         let sources = if self.scene.connected.is_empty() { 0 } else { self.scene.root.id };
         Walker {
-            context: shapes::Context { scene: self.scene, shaded: self.options.shaded, fonts: self.options.fonts },
+            context: shapes::Context {
+                scene: self.scene,
+                shaded: self.options.shaded,
+                fonts: self.options.fonts,
+            },
             moment: self.moment,
             options: &self.options,
             cache,

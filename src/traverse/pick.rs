@@ -47,20 +47,27 @@ pub fn pick(root: &Rc<Fragment>, camera: &Camera, point: Vec2, size: Vec2) -> Op
     let matrix3 = Mat3A::from_cols(up.cross(direction).into(), up.into(), direction.into());
     let at_eye = camera.height_at(0.0) / size.y;
     let pixel = (at_eye, camera.height_at(1.0) / size.y - at_eye);
-    let ray = Ray { frame: Affine3A { matrix3, translation: origin.into() }, pixel, start: if at_eye > 0.0 { f32::MIN } else { 0.0 } };
+    let ray = Ray {
+        frame: Affine3A { matrix3, translation: origin.into() },
+        pixel,
+        start: if at_eye > 0.0 { f32::MIN } else { 0.0 },
+    };
 
     let mut nearest: Option<Nearest> = None;
     root.walk(ray.frame.inverse(), 0, &mut |fragment, matrix, first| {
-        // Text on the screen reaches far from the point that its box holds.
-        let wide = fragment.items.iter().take(64).any(|item| item.look.billboard) || Rc::ptr_eq(fragment, root);
-        if !wide && !ray.nears(&fragment.bounds.transformed(matrix), 8.0 * REACH) {
+        if !fragment.billboards && !ray.nears(&fragment.bounds.transformed(matrix), 8.0 * REACH) {
             return false;
         }
         for item in fragment.items.iter().filter(|item| item.look.picking != Picking::Never) {
             ray.item(item, *matrix * Affine3A::from(item.matrix), &mut |distance, primitive| {
                 let point = ray.frame.transform_point3(Vec3::Z * distance);
-                let found = Nearest { on_top: item.look.on_top, distance, picked: Picked { ordinal: first + item.ordinal, point, primitive } };
-                let shown = distance >= ray.start && item.look.clip_planes.iter().all(|plane| plane.dot(point.extend(1.0)) >= 0.0);
+                let found = Nearest {
+                    on_top: item.look.on_top,
+                    distance,
+                    picked: Picked { ordinal: first + item.ordinal, point, primitive },
+                };
+                let shown = distance >= ray.start
+                    && item.look.clip_planes.iter().all(|plane| plane.dot(point.extend(1.0)) >= 0.0);
                 if shown && nearest.is_none_or(|nearest| found.hides(&nearest)) {
                     nearest = Some(found);
                 }
@@ -75,7 +82,9 @@ impl Nearest {
     fn hides(&self, other: &Self) -> bool {
         let later = self.picked.ordinal >= other.picked.ordinal;
         match (self.on_top, other.on_top) {
-            (false, false) if (self.distance - other.distance).abs() > COPLANAR * self.distance.abs() => self.distance < other.distance,
+            (false, false) if (self.distance - other.distance).abs() > COPLANAR * self.distance.abs() => {
+                self.distance < other.distance
+            }
             (own, others) if own != others => own,
             _ => later,
         }
@@ -91,7 +100,9 @@ impl Ray {
     #[inline]
     fn nears(&self, bounds: &Aabb, pixels: f32) -> bool {
         let reach = self.pixel_at(bounds.max.z) * pixels;
-        bounds.max.z >= self.start && bounds.min.xy().max_element() <= reach && bounds.max.xy().min_element() >= -reach
+        bounds.max.z >= self.start
+            && bounds.min.xy().max_element() <= reach
+            && bounds.max.xy().min_element() >= -reach
     }
 
     /// Calls `hit` with the distance and the primitive of each hit.
@@ -112,9 +123,13 @@ impl Ray {
         }
         if item.look.picking == Picking::BoundingBox {
             let corners = mesh.bounds.corners().map(|corner| matrix.transform_point3a(corner));
-            for [a, b, c, d] in [[0, 1, 3, 2], [4, 5, 7, 6], [0, 1, 5, 4], [2, 3, 7, 6], [0, 2, 6, 4], [1, 3, 7, 5]] {
+            for [a, b, c, d] in
+                [[0, 1, 3, 2], [4, 5, 7, 6], [0, 1, 5, 4], [2, 3, 7, 6], [0, 2, 6, 4], [1, 3, 7, 5]]
+            {
                 let halves = [[a, b, c], [a, c, d]].into_iter();
-                halves.filter_map(|half| cross_triangle(half.map(|corner| corners[corner]))).for_each(|found| hit(found.0, 0));
+                halves
+                    .filter_map(|half| cross_triangle(half.map(|corner| corners[corner])))
+                    .for_each(|found| hit(found.0, 0));
             }
             return;
         }
@@ -122,7 +137,9 @@ impl Ray {
         if mesh.topology != Topology::Triangles {
             for (primitive, ends) in mesh.indices.chunks_exact(mesh.topology.corners()).enumerate() {
                 let (a, b) = (at(ends[0]), at(ends[ends.len() - 1]));
-                let along = (-a.xy().dot((b - a).xy()) / (b - a).xy().length_squared().max(f32::MIN_POSITIVE)).clamp(0.0, 1.0);
+                let along = (-a.xy().dot((b - a).xy())
+                    / (b - a).xy().length_squared().max(f32::MIN_POSITIVE))
+                .clamp(0.0, 1.0);
                 let near = a.lerp(b, along);
                 if near.xy().length() <= reach * self.pixel_at(near.z) {
                     // A line that lies on a face is drawn over it.
@@ -133,10 +150,17 @@ impl Ray {
         }
         // One bit for each side of the ray that a vertex is on. A triangle that it crosses has no
         // bit common to its corners, which rules out nearly all at the cost of three bytes each.
-        let side = |point: Vec3A| (point.cmpgt(Vec3A::ZERO).bitmask() & 3 | (point.cmplt(Vec3A::ZERO).bitmask() & 3) << 2) as u8;
-        let sides: Vec<u8> = mesh.positions.iter().map(|&point| side(matrix.transform_point3a(point.into()))).collect();
+        let side = |point: Vec3A| {
+            (point.cmpgt(Vec3A::ZERO).bitmask() & 3 | (point.cmplt(Vec3A::ZERO).bitmask() & 3) << 2) as u8
+        };
+        let sides: Vec<u8> =
+            mesh.positions.iter().map(|&point| side(matrix.transform_point3a(point.into()))).collect();
         let culls = item.look.sides == Sides::FrontOnly && item.mesh.surface.is_none();
-        let mirrored = matrix.matrix3.determinant() < -f32::EPSILON * matrix.matrix3.x_axis.length() * matrix.matrix3.y_axis.length() * matrix.matrix3.z_axis.length();
+        let mirrored = matrix.matrix3.determinant()
+            < -f32::EPSILON
+                * matrix.matrix3.x_axis.length()
+                * matrix.matrix3.y_axis.length()
+                * matrix.matrix3.z_axis.length();
         for (primitive, &[a, b, c]) in mesh.indices.as_chunks().0.iter().enumerate() {
             if sides[a as usize] & sides[b as usize] & sides[c as usize] == 0
                 && let Some((distance, front)) = cross_triangle([at(a), at(b), at(c)])

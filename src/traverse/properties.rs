@@ -32,11 +32,22 @@ pub fn slots_of(kind: Kind) -> &'static [(Slot, Field)] {
         Kind::TextureUnit => &[(S::TextureUnit, F::unit)],
         Kind::LightModel => &[(S::LightModel, F::model)],
         Kind::Environment => &[(S::Environment, F::ambientIntensity)],
-        Kind::DrawStyle => {
-            &[(S::Style, F::style), (S::PointSize, F::pointSize), (S::LineWidth, F::lineWidth), (S::LinePattern, F::linePattern)]
-        }
-        Kind::ShapeHints => &[(S::VertexOrdering, F::vertexOrdering), (S::ShapeType, F::shapeType), (S::CreaseAngle, F::creaseAngle)],
-        Kind::Complexity => &[(S::ComplexityType, F::r#type), (S::Complexity, F::value), (S::TextureQuality, F::textureQuality)],
+        Kind::DrawStyle => &[
+            (S::Style, F::style),
+            (S::PointSize, F::pointSize),
+            (S::LineWidth, F::lineWidth),
+            (S::LinePattern, F::linePattern),
+        ],
+        Kind::ShapeHints => &[
+            (S::VertexOrdering, F::vertexOrdering),
+            (S::ShapeType, F::shapeType),
+            (S::CreaseAngle, F::creaseAngle),
+        ],
+        Kind::Complexity => &[
+            (S::ComplexityType, F::r#type),
+            (S::Complexity, F::value),
+            (S::TextureQuality, F::textureQuality),
+        ],
         Kind::Font | Kind::FontStyle => &[(S::FontName, F::name), (S::FontSize, F::size)],
         Kind::ProfileCoordinate2 | Kind::ProfileCoordinate3 => &[(S::ProfileCoordinates, F::point)],
         Kind::PickStyle => &[(S::PickStyle, F::style)],
@@ -51,7 +62,9 @@ pub(super) fn apply<'a>(node: &'a Node, state: &mut State<'a>) {
         Kind::Material => return material(node, state),
         Kind::VertexProperty => return vertex_property(node, state),
         Kind::PackedColor if node.has(Field::rgba) => {
-            return [Slot::Diffuse, Slot::Transparency].into_iter().for_each(|slot| state.set(slot, node, Field::rgba));
+            return [Slot::Diffuse, Slot::Transparency]
+                .into_iter()
+                .for_each(|slot| state.set(slot, node, Field::rgba));
         }
         Kind::LinearProfile | Kind::NurbsProfile => {
             return state.gather(Slot::Profiles, node, node.choice(Field::linkage) == "START_FIRST");
@@ -59,7 +72,9 @@ pub(super) fn apply<'a>(node: &'a Node, state: &mut State<'a>) {
         Kind::ClipPlane | Kind::ClipPlaneManip if node.bool(Field::on) && !node.is_ignored(Field::plane) => {
             return state.gather(Slot::ClipPlanes, node, false);
         }
-        Kind::Texture2Transform | Kind::Texture3Transform | Kind::TextureMatrixTransform if first_unit(state) => {
+        Kind::Texture2Transform | Kind::Texture3Transform | Kind::TextureMatrixTransform
+            if first_unit(state) =>
+        {
             return state.gather(Slot::TextureTransforms, node, false);
         }
         _ => {}
@@ -79,7 +94,9 @@ fn first_unit(state: &State) -> bool {
 
 #[inline]
 fn material<'a>(node: &'a Node, state: &mut State<'a>) {
-    let unusual = |entry: &crate::syntax::Entry| entry.ignored || matches!(&entry.value, Value::Floats(values) if values.is_empty());
+    let unusual = |entry: &crate::syntax::Entry| {
+        entry.ignored || matches!(&entry.value, Value::Floats(values) if values.is_empty())
+    };
     let plain = !node.entries.iter().any(unusual);
     for &(slot, field) in slots_of(Kind::Material) {
         if plain || !(node.is_ignored(field) || node.floats(field).is_empty()) {
@@ -87,14 +104,20 @@ fn material<'a>(node: &'a Node, state: &mut State<'a>) {
         }
     }
     // VRML 1.0 writes colours that are already lit as emissive ones.
-    if node.flags.contains(Flags::VRML1) && node.floats(Field::emissiveColor).len() > node.floats(Field::diffuseColor).len() {
+    if node.flags.contains(Flags::VRML1)
+        && node.floats(Field::emissiveColor).len() > node.floats(Field::diffuseColor).len()
+    {
         state.set(Slot::Diffuse, node, Field::emissiveColor);
         state.set(Slot::LightModel, node, Field::emissiveColor);
     }
 }
 
 fn vertex_property<'a>(node: &'a Node, state: &mut State<'a>) {
-    for (slot, field) in [(Slot::Coordinates, Field::vertex), (Slot::TextureCoordinates, Field::texCoord), (Slot::Normals, Field::normal)] {
+    for (slot, field) in [
+        (Slot::Coordinates, Field::vertex),
+        (Slot::TextureCoordinates, Field::texCoord),
+        (Slot::Normals, Field::normal),
+    ] {
         if !node.floats(field).is_empty() {
             state.set(slot, node, field);
         }
@@ -111,18 +134,26 @@ fn vertex_property<'a>(node: &'a Node, state: &mut State<'a>) {
 
 /// The side from which faces are wound, if it is known: true for clockwise. And whether they close a solid.
 pub(super) fn winding(state: &State) -> (Option<bool>, bool) {
-    let old_hints = |slot| state.node(slot).filter(|node| node.has(Field::hints)).map(|node| node.int(Field::hints));
+    let old_hints =
+        |slot| state.node(slot).filter(|node| node.has(Field::hints)).map(|node| node.int(Field::hints));
     let clockwise = match (old_hints(Slot::VertexOrdering), state.choice(Slot::VertexOrdering)) {
         (Some(hints), _) => (hints & 2 != 0).then_some(false),
         (None, "UNKNOWN_ORDERING") => None,
         (None, ordering) => Some(ordering == "CLOCKWISE"),
     };
-    (clockwise, old_hints(Slot::ShapeType).map_or(state.choice(Slot::ShapeType) == "SOLID", |hints| hints & 1 != 0))
+    (
+        clockwise,
+        old_hints(Slot::ShapeType).map_or(state.choice(Slot::ShapeType) == "SOLID", |hints| hints & 1 != 0),
+    )
 }
 
 /// VRML 1.0 smooths gentle edges unless told otherwise, and Inventor does not.
 pub(super) fn crease_angle(shape: &Node, state: &State) -> f32 {
     let hints = state.node(Slot::CreaseAngle);
     let unsaid = hints.is_none_or(|node| !node.has(Field::creaseAngle));
-    if unsaid && hints.unwrap_or(shape).flags.contains(Flags::VRML1) { 0.5 } else { state.float(Slot::CreaseAngle) }
+    if unsaid && hints.unwrap_or(shape).flags.contains(Flags::VRML1) {
+        0.5
+    } else {
+        state.float(Slot::CreaseAngle)
+    }
 }

@@ -138,7 +138,8 @@ pub(super) fn mix_floats(seed: u64, floats: impl IntoIterator<Item = f32>) -> u6
 
 impl Default for State<'_> {
     fn default() -> Self {
-        let settings = std::array::from_fn(|index| Setting { node: None, field: SLOTS[index].2, number: 0, stamp: 0 });
+        let settings =
+            std::array::from_fn(|index| Setting { node: None, field: SLOTS[index].2, number: 0, stamp: 0 });
         let (undo, links, reads, all_reads) = Default::default();
         Self { matrix: Affine3A::IDENTITY, settings, undo, links, set: 0, local: 0, reads, all_reads }
     }
@@ -203,7 +204,8 @@ impl<'a> State<'a> {
     /// The members of a list, in the order in which they were met.
     pub fn gathered(&self, slot: Slot) -> Vec<Gathered<'a>> {
         let link = |number: i32| self.links.get(usize::try_from(number - 1).ok()?).copied();
-        let mut members: Vec<_> = std::iter::successors(link(self.setting(slot).number), |last| link(last.previous)).collect();
+        let mut members: Vec<_> =
+            std::iter::successors(link(self.setting(slot).number), |last| link(last.previous)).collect();
         members.reverse();
         members
     }
@@ -220,7 +222,10 @@ impl<'a> State<'a> {
 
     #[inline]
     pub(super) fn set(&mut self, slot: Slot, node: &'a Node, field: Field) {
-        self.put(slot, Setting { node: Some(node), field, number: 0, stamp: node.id << 16 | u64::from(field.number()) });
+        self.put(
+            slot,
+            Setting { node: Some(node), field, number: 0, stamp: node.id << 16 | u64::from(field.number()) },
+        );
     }
 
     pub(super) fn set_number(&mut self, slot: Slot, node: &'a Node, number: i32) {
@@ -230,7 +235,8 @@ impl<'a> State<'a> {
 
     /// Adds a node to a list, or with `restart` makes it the only member.
     pub(super) fn gather(&mut self, slot: Slot, node: &'a Node, restart: bool) {
-        let (previous, mut stamp) = if restart { (0, 0) } else { (self.setting(slot).number, self.setting(slot).stamp) };
+        let (previous, mut stamp) =
+            if restart { (0, 0) } else { (self.setting(slot).number, self.setting(slot).stamp) };
         let coordinates = if slot == Slot::Profiles { self.node(Slot::ProfileCoordinates) } else { None };
         if matches!(slot, Slot::Lights | Slot::ClipPlanes) {
             stamp = mix_floats(stamp, self.matrix.to_cols_array());
@@ -243,7 +249,13 @@ impl<'a> State<'a> {
 
     #[inline]
     pub(super) fn save(&self) -> Saved {
-        Saved { matrix: self.matrix, undo: self.undo.len(), links: self.links.len(), set: self.set, local: self.local }
+        Saved {
+            matrix: self.matrix,
+            undo: self.undo.len(),
+            links: self.links.len(),
+            set: self.set,
+            local: self.local,
+        }
     }
 
     #[inline]

@@ -7,7 +7,8 @@ use crate::schema::{Field, Kind};
 use crate::syntax::Node;
 
 /// The length in metres of each value of `Units`.
-const METRES: [f32; 14] = [1.0, 0.01, 1e-3, 1e-6, 1e-6, 1e-9, 1e-10, 1e3, 0.3048, 0.0254, 3.527_778e-4, 0.9144, 1609.344, 1852.0];
+const METRES: [f32; 14] =
+    [1.0, 0.01, 1e-3, 1e-6, 1e-6, 1e-9, 1e-10, 1e3, 0.3048, 0.0254, 3.527_778e-4, 0.9144, 1609.344, 1852.0];
 
 pub(super) fn metres(units: i32) -> f32 {
     METRES.get(units as usize).copied().unwrap_or(1.0)
@@ -20,10 +21,13 @@ pub fn local_matrix(node: &Node, time: f64) -> Affine3A {
         Kind::Translation => Affine3A::from_translation(vector(node, Field::translation).unwrap_or_default()),
         Kind::Rotation => Affine3A::from_quat(rotation(node, Field::rotation).unwrap_or_default()),
         Kind::Scale => Affine3A::from_scale(vector(node, Field::scaleFactor).unwrap_or(Vec3::ONE)),
-        Kind::RotationXYZ if !node.is_ignored(Field::angle) => {
-            Affine3A::from_axis_angle(Vec3::AXES[node.int(Field::axis).clamp(0, 2) as usize], node.float(Field::angle))
+        Kind::RotationXYZ if !node.is_ignored(Field::angle) => Affine3A::from_axis_angle(
+            Vec3::AXES[node.int(Field::axis).clamp(0, 2) as usize],
+            node.float(Field::angle),
+        ),
+        Kind::MatrixTransform | Kind::TextureMatrixTransform if !node.is_ignored(Field::matrix) => {
+            affine(node.array(Field::matrix))
         }
-        Kind::MatrixTransform | Kind::TextureMatrixTransform if !node.is_ignored(Field::matrix) => affine(node.array(Field::matrix)),
         Kind::Shuttle => Affine3A::from_translation(moving_translation(node, time)),
         Kind::Rotor | Kind::Pendulum => Affine3A::from_quat(moving_rotation(node, time)),
         Kind::Transform | Kind::Texture3Transform | Kind::Dragger => composed(node),

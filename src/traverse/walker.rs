@@ -17,7 +17,7 @@ use crate::syntax::{Child, Flags, Node};
 pub trait Observer {
     /// Whether to pass over siblings whose result is cached, given their indices in their parent and
     /// the ordinals of their instances. Neither they nor anything below them is then reported.
-    fn may_skip(&mut self, _indices: Range<usize>, _ordinals: Range<u32>) -> bool {
+    fn may_skip(&mut self, _parent: &Node, _indices: Range<usize>, _ordinals: Range<u32>) -> bool {
         false
     }
 
@@ -86,7 +86,14 @@ pub(super) struct Walker<'a> {
 impl<'a> Walker<'a> {
     /// Visits one child, or one node in a field.
     #[inline]
-    pub fn visit(&mut self, parent: &'a Node, field: Option<Field>, index: usize, copy: u32, written: &'a Rc<Node>) -> Flow {
+    pub fn visit(
+        &mut self,
+        parent: &'a Node,
+        field: Option<Field>,
+        index: usize,
+        copy: u32,
+        written: &'a Rc<Node>,
+    ) -> Flow {
         let node: &'a Node = self.moment.node(written.target());
         self.steps += 1;
         if self.steps.is_multiple_of(4096) {
@@ -114,7 +121,10 @@ impl<'a> Walker<'a> {
     #[cold]
     fn check_budget(&mut self, node: &Node) -> Flow {
         if self.steps > MAX_STEPS {
-            let message = format!("the scene unfolds to more than {} million nodes, which is the limit", MAX_STEPS / 1_000_000);
+            let message = format!(
+                "the scene unfolds to more than {} million nodes, which is the limit",
+                MAX_STEPS / 1_000_000
+            );
             return Err(Box::new(Halt::Refused(Fault::Refusal { node: node.id, message })));
         }
         self.maybe_pause()
@@ -129,7 +139,9 @@ impl<'a> Walker<'a> {
             Category::Transformation => return self.transform(node),
             Category::Property => properties::apply(node, &mut self.state),
             Category::Light if node.bool(Field::on) => self.state.gather(Slot::Lights, node, false),
-            Category::Camera => self.camera = self.camera.or_else(|| Camera::of_node(node, &self.state.matrix)),
+            Category::Camera => {
+                self.camera = self.camera.or_else(|| Camera::of_node(node, &self.state.matrix))
+            }
             Category::Grouping | Category::Kit | Category::Other => {
                 let anchored = node.flags.contains(Flags::HAS_ANCHOR);
                 self.ancestors.extend(anchored.then_some(node));
@@ -149,7 +161,8 @@ impl<'a> Walker<'a> {
             Kind::AntiSquish => transforms::unsquished(matrix, node.choice(Field::sizing)),
             Kind::SurroundScale => matrix * self.surround(node)?,
             Kind::Units => {
-                let ratio = transforms::metres(node.int(Field::units)) / transforms::metres(self.state.int(Slot::Units));
+                let ratio = transforms::metres(node.int(Field::units))
+                    / transforms::metres(self.state.int(Slot::Units));
                 self.state.set(Slot::Units, node, Field::units);
                 matrix * Affine3A::from_scale(glam::Vec3::splat(ratio))
             }
@@ -188,10 +201,17 @@ impl<'a> Walker<'a> {
     #[inline]
     pub fn each_child(&mut self, parent: &'a Node, indices: Range<usize>, copy: u32) -> Flow {
         let children: &'a [Child] = parent.children.get(indices.clone()).unwrap_or_default();
-        children.iter().zip(indices).try_for_each(|(child, index)| self.visit(parent, None, index, copy, &child.node))
+        children
+            .iter()
+            .zip(indices)
+            .try_for_each(|(child, index)| self.visit(parent, None, index, copy, &child.node))
     }
 
     pub fn field(&mut self, parent: &'a Node, field: Field) -> Flow {
-        parent.nodes(field).iter().enumerate().try_for_each(|(index, part)| self.visit(parent, Some(field), index, 0, &part.node))
+        parent
+            .nodes(field)
+            .iter()
+            .enumerate()
+            .try_for_each(|(index, part)| self.visit(parent, Some(field), index, 0, &part.node))
     }
 }

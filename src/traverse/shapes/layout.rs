@@ -45,7 +45,9 @@ impl Binding {
             Self::Overall => return 0,
             Self::Part { indexed } => (corner.part, corner.part, indexed),
             Self::Face { indexed } => (corner.face, corner.face, indexed),
-            Self::Vertex { indexed: true } if shape_is_indexed => (corner.point.max(0) as usize, corner.place, true),
+            Self::Vertex { indexed: true } if shape_is_indexed => {
+                (corner.point.max(0) as usize, corner.place, true)
+            }
             Self::Vertex { .. } => return corner.vertex,
         };
         let listed = indices.filter(|_| indexed).and_then(|indices| indices.get(place).or(indices.last()));
@@ -87,7 +89,11 @@ impl<'a> Layout<'a> {
         let own = match self.kind {
             Kind::QuadMesh => count(Field::verticesPerRow).saturating_mul(count(Field::verticesPerColumn)),
             Kind::PointSet => count(Field::numPoints),
-            _ => self.node.ints(Field::numVertices).iter().fold(0usize, |sum, &count| sum.saturating_add(count.max(0) as usize)),
+            _ => self
+                .node
+                .ints(Field::numVertices)
+                .iter()
+                .fold(0usize, |sum, &count| sum.saturating_add(count.max(0) as usize)),
         };
         own.saturating_add(count(Field::startIndex))
     }
@@ -101,7 +107,12 @@ impl<'a> Layout<'a> {
             for points in self.node.ints(Field::coordIndex).split_inclusive(|&point| point < 0) {
                 corners.clear();
                 let listed = points.iter().take_while(|&&point| point >= 0).enumerate();
-                corners.extend(listed.map(|(i, &point)| Corner { point, vertex: vertex + i, place: place + i, ..END }));
+                corners.extend(listed.map(|(i, &point)| Corner {
+                    point,
+                    vertex: vertex + i,
+                    place: place + i,
+                    ..END
+                }));
                 (vertex, place) = (vertex + corners.len(), place + points.len());
                 run(&corners);
             }
@@ -112,7 +123,11 @@ impl<'a> Layout<'a> {
             let left = self.points - self.start() - vertex;
             let count = usize::try_from(count).map_or(left, |count| count.min(left));
             corners.clear();
-            corners.extend((vertex..vertex + count).map(|vertex| Corner { point: (self.start() + vertex) as i32, vertex, ..END }));
+            corners.extend((vertex..vertex + count).map(|vertex| Corner {
+                point: (self.start() + vertex) as i32,
+                vertex,
+                ..END
+            }));
             vertex += count;
             run(&corners);
         }
@@ -128,11 +143,16 @@ impl<'a> Layout<'a> {
         let (mut runs, mut pieces) = (0, 0);
         if self.kind == Kind::QuadMesh {
             let columns = self.node.int(Field::verticesPerRow).max(1) as usize;
-            let rows = (self.node.int(Field::verticesPerColumn).max(0) as usize).min((self.points - self.start()) / columns);
+            let rows = (self.node.int(Field::verticesPerColumn).max(0) as usize)
+                .min((self.points - self.start()) / columns);
             for (row, column) in (1..rows).flat_map(|row| (1..columns).map(move |column| (row, column))) {
                 let last = row * columns + column;
                 let quad = [last - columns - 1, last - 1, last, last - columns];
-                emit(&quad.map(|vertex| Corner { point: (self.start() + vertex) as i32, vertex, ..END }), row - 1, pieces);
+                emit(
+                    &quad.map(|vertex| Corner { point: (self.start() + vertex) as i32, vertex, ..END }),
+                    row - 1,
+                    pieces,
+                );
                 pieces += 1;
             }
             return;

@@ -35,7 +35,9 @@ struct Input<'a, 'n> {
 impl Input<'_, '_> {
     /// Whether the mesh needs texture coordinates of its own.
     fn wants_uvs(&self) -> bool {
-        self.shaded && appearance::texture_node(self.state).is_some() && texture_function(self.state).is_none()
+        self.shaded
+            && appearance::texture_node(self.state).is_some()
+            && texture_function(self.state).is_none()
     }
 
     /// Warns about a field of the shape, or about one number in it.
@@ -78,9 +80,17 @@ pub(super) struct Context<'a> {
 impl Shapes {
     /// The item, with its ordinal still to be set. `None` when the shape draws nothing.
     #[inline]
-    pub fn item<'n>(&mut self, node: &'n Node, state: &State<'n>, context: &Context, faults: &mut Vec<Fault>) -> Option<Item> {
-        let (key, scale) = primitives::key_and_scale(node).map_or((node.id << 16, None), |(key, scale)| (key, Some(scale)));
-        let (mesh, about) = self.meshes.get_or(mix(key, context.shaded.into()), state, || build(node, state, context));
+    pub fn item<'n>(
+        &mut self,
+        node: &'n Node,
+        state: &State<'n>,
+        context: &Context,
+        faults: &mut Vec<Fault>,
+    ) -> Option<Item> {
+        let (key, scale) =
+            primitives::key_and_scale(node).map_or((node.id << 16, None), |(key, scale)| (key, Some(scale)));
+        let (mesh, about) =
+            self.meshes.get_or(mix(key, context.shaded.into()), state, || build(node, state, context));
         if let Some(found) = &about.faults {
             faults.extend_from_slice(found);
         }
@@ -96,14 +106,22 @@ impl Shapes {
         let texture = match node.kind {
             Kind::Image => Some((node, (TextureSource::Uv, [Vec4::X, Vec4::Y]))),
             _ if about.traits.billboard || !context.shaded => None,
-            _ => appearance::texture_node(state).map(|texture| (texture, mapping(state, &mesh, scale.unwrap_or(Vec3::ONE)))),
+            _ => appearance::texture_node(state)
+                .map(|texture| (texture, mapping(state, &mesh, scale.unwrap_or(Vec3::ONE)))),
         };
         let key = texture.map_or(about.traits.key(), |(node, (source, rows))| {
-            mix_floats(mix(node.id, about.traits.key() * 4 + source as u64), rows.into_iter().flat_map(|row| row.to_array()))
+            mix_floats(
+                mix(node.id, about.traits.key() * 4 + source as u64),
+                rows.into_iter().flat_map(|row| row.to_array()),
+            )
         });
         let (look, ()) = self.looks.get_or(key, state, || {
             let textured = texture.and_then(|(node, mapping)| {
-                let image = self.images.get(node.id, state).map(|found| found.0).or_else(|| appearance::image_of(node, context.scene))?;
+                let image = self
+                    .images
+                    .get(node.id, state)
+                    .map(|found| found.0)
+                    .or_else(|| appearance::image_of(node, context.scene))?;
                 self.images.insert(node.id, 0, state, &image, ());
                 Some((node, image, mapping))
             });
@@ -122,13 +140,22 @@ fn build<'n>(node: &'n Node, state: &State<'n>, context: &Context) -> (Rc<Mesh>,
     if style == "INVISIBLE" {
         return Default::default();
     }
-    let mut input = Input { node, state, shaded: context.shaded, fonts: context.fonts, faults: Vec::new(), edges: Vec::new() };
+    let mut input = Input {
+        node,
+        state,
+        shaded: context.shaded,
+        fonts: context.fonts,
+        faults: Vec::new(),
+        edges: Vec::new(),
+    };
     let kind = node.kind.spec().behaviour;
     let mut mesh = match kind {
         Kind::Cube | Kind::Sphere | Kind::Cone | Kind::Cylinder => primitives::mesh(&mut input),
         Kind::Dragger => primitives::dragger(),
         Kind::Image => primitives::picture(node, context.scene),
-        Kind::NurbsCurve | Kind::NurbsSurface | Kind::IndexedNurbsCurve | Kind::IndexedNurbsSurface => nurbs::mesh(&mut input),
+        Kind::NurbsCurve | Kind::NurbsSurface | Kind::IndexedNurbsCurve | Kind::IndexedNurbsSurface => {
+            nurbs::mesh(&mut input)
+        }
         Kind::Text2 | Kind::Text3 | Kind::AsciiText => text::mesh(&mut input),
         _ => vertex::mesh(&mut input),
     };
@@ -148,22 +175,27 @@ fn build<'n>(node: &'n Node, state: &State<'n>, context: &Context) -> (Rc<Mesh>,
         unlit: billboard || (mesh.topology != Topology::Triangles && mesh.normals.is_empty()),
         billboard,
         translucent: mesh.colors.iter().any(|color| color[3] < u8::MAX),
-        open: billboard || matches!(kind, Kind::Text3 | Kind::AsciiText | Kind::NurbsSurface | Kind::IndexedNurbsSurface),
+        open: billboard
+            || matches!(kind, Kind::Text3 | Kind::AsciiText | Kind::NurbsSurface | Kind::IndexedNurbsSurface),
     };
     (Rc::new(mesh), About { traits, faults: (!input.faults.is_empty()).then(|| input.faults.into()) })
 }
 
 /// The node that computes texture coordinates, if one is in force.
 fn texture_function<'n>(state: &State<'n>) -> Option<&'n Node> {
-    state.node(Slot::TextureCoordinates).filter(|node| matches!(node.kind, Kind::TextureCoordinatePlane | Kind::TextureCoordinateEnvironment))
+    state
+        .node(Slot::TextureCoordinates)
+        .filter(|node| matches!(node.kind, Kind::TextureCoordinatePlane | Kind::TextureCoordinateEnvironment))
 }
 
 /// `scale` takes the mesh to the shape's own space.
 fn mapping(state: &State, mesh: &Mesh, scale: Vec3) -> Mapping {
     match texture_function(state) {
-        Some(node) if node.kind == Kind::TextureCoordinatePlane => {
-            (TextureSource::Position, [Field::directionS, Field::directionT].map(|direction| (node.vec3(direction) * scale).extend(0.0)))
-        }
+        Some(node) if node.kind == Kind::TextureCoordinatePlane => (
+            TextureSource::Position,
+            [Field::directionS, Field::directionT]
+                .map(|direction| (node.vec3(direction) * scale).extend(0.0)),
+        ),
         Some(_) => (TextureSource::Reflection, [Vec4::X, Vec4::Y]),
         None if mesh.uvs.is_empty() => (TextureSource::Position, box_mapping(&mesh.bounds)),
         None => (TextureSource::Uv, [Vec4::X, Vec4::Y]),

@@ -14,10 +14,14 @@ use crate::traverse::state::Slot;
 /// A key that no node's id gives, and the scale from the unit mesh to the shape.
 #[inline]
 pub(super) fn key_and_scale(node: &Node) -> Option<(u64, Vec3)> {
-    let size = |field, default: f32| if node.has(field) && !node.is_ignored(field) { node.float(field) } else { default };
+    let size = |field, default: f32| {
+        if node.has(field) && !node.is_ignored(field) { node.float(field) } else { default }
+    };
     let round = |radius: f32| vec3(radius, size(Field::height, 2.0) / 2.0, radius);
     let (parts, scale) = match node.kind {
-        Kind::Cube => (0, vec3(size(Field::width, 2.0), size(Field::height, 2.0), size(Field::depth, 2.0)) / 2.0),
+        Kind::Cube => {
+            (0, vec3(size(Field::width, 2.0), size(Field::height, 2.0), size(Field::depth, 2.0)) / 2.0)
+        }
         Kind::Sphere => (0, Vec3::splat(size(Field::radius, 1.0))),
         Kind::Cone => (node.int(Field::parts) & 7, round(size(Field::bottomRadius, 1.0))),
         Kind::Cylinder => (node.int(Field::parts) & 7, round(size(Field::radius, 1.0))),
@@ -30,10 +34,18 @@ pub(super) fn key_and_scale(node: &Node) -> Option<(u64, Vec3)> {
 /// the shapes are rounder than its.
 pub(super) fn mesh(input: &mut Input) -> Mesh {
     let complexity = || input.state.float(Slot::Complexity).clamp(0.0, 1.0);
-    let slices = |coarse: f32| if complexity() < 0.5 { (complexity() * coarse).max(4.0) as usize } else { (complexity() * 16.0) as usize * 4 };
+    let slices = |coarse: f32| {
+        if complexity() < 0.5 {
+            (complexity() * coarse).max(4.0) as usize
+        } else {
+            (complexity() * 16.0) as usize * 4
+        }
+    };
     let has = |bit: i32| input.node.int(Field::parts) & bit != 0;
     let solid = match input.node.kind {
-        Kind::Sphere if complexity() < 0.5 => Solid::sphere(slices(30.0), ((complexity() * 30.0) as usize).max(3) - 1),
+        Kind::Sphere if complexity() < 0.5 => {
+            Solid::sphere(slices(30.0), ((complexity() * 30.0) as usize).max(3) - 1)
+        }
         Kind::Sphere => Solid::sphere(slices(30.0), slices(30.0) / 2),
         Kind::Cone => Solid::tube(slices(40.0), 0.0, has(1), false, has(2)),
         Kind::Cylinder => Solid::tube(slices(40.0), 1.0, has(1), has(2), has(4)),

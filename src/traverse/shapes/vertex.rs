@@ -17,7 +17,9 @@ pub(super) fn points<'n>(state: &State<'n>) -> Cow<'n, [Vec3]> {
     match state.source(Slot::Coordinates) {
         Some((node, field)) if node.kind == Kind::Coordinate4 => {
             let weighted = node.list::<[f32; 4]>(field).iter().map(|&point| Vec4::from(point));
-            weighted.map(|point| if point.w == 0.0 { point.truncate() } else { point.truncate() / point.w }).collect()
+            weighted
+                .map(|point| if point.w == 0.0 { point.truncate() } else { point.truncate() / point.w })
+                .collect()
         }
         Some((node, field)) => node.list(field).into(),
         None => Cow::default(),
@@ -27,7 +29,9 @@ pub(super) fn points<'n>(state: &State<'n>) -> Cow<'n, [Vec3]> {
 /// The state's texture coordinates, which are none while a function makes them.
 pub(super) fn uvs<'n>(state: &State<'n>) -> Cow<'n, [Vec2]> {
     match state.source(Slot::TextureCoordinates) {
-        Some((node, field)) if node.kind == Kind::TextureCoordinate3 => node.list::<Vec3>(field).iter().map(|uv| uv.truncate()).collect(),
+        Some((node, field)) if node.kind == Kind::TextureCoordinate3 => {
+            node.list::<Vec3>(field).iter().map(|uv| uv.truncate()).collect()
+        }
         Some((node, field)) => node.list(field).into(),
         None => Cow::default(),
     }
@@ -42,13 +46,16 @@ pub(super) fn mesh(input: &mut Input) -> Mesh {
         _ => Topology::Triangles,
     };
     let binding = |slot| match Binding::named(state.choice(slot)) {
-        Binding::Part { indexed } | Binding::Face { indexed } if topology == Topology::Points => Binding::Vertex { indexed },
+        Binding::Part { indexed } | Binding::Face { indexed } if topology == Topology::Points => {
+            Binding::Vertex { indexed }
+        }
         binding => binding,
     };
     let (color_binding, normal_binding) = (binding(Slot::MaterialBinding), binding(Slot::NormalBinding));
     let points = points(state);
     let mut layout = Layout::new(node, points.len());
-    layout.segments = topology == Topology::Lines && [color_binding, normal_binding].iter().any(|binding| matches!(binding, Binding::Part { .. }));
+    layout.segments = topology == Topology::Lines
+        && [color_binding, normal_binding].iter().any(|binding| matches!(binding, Binding::Part { .. }));
     check_points(input, &layout, points.len());
 
     let corners = layout.as_written().map(Cow::from).unwrap_or_else(|| {
@@ -60,18 +67,21 @@ pub(super) fn mesh(input: &mut Input) -> Mesh {
     let mut polygons = Polygons { points, corners, clockwise, ..Polygons::default() };
     if input.shaded {
         if color_binding != Binding::Overall {
-            polygons.colors = bind(&layout, input, color_binding, Field::materialIndex, palette(state).into());
+            polygons.colors =
+                bind(&layout, input, color_binding, Field::materialIndex, palette(state).into());
         }
         let normals = state.source(Slot::Normals).map_or(&[][..], |(node, field)| node.list::<Vec3>(field));
         if !normals.is_empty() {
-            polygons.normals = Normals::Given(bind(&layout, input, normal_binding, Field::normalIndex, normals.into()));
+            polygons.normals =
+                Normals::Given(bind(&layout, input, normal_binding, Field::normalIndex, normals.into()));
         } else if topology == Topology::Triangles {
             let crease_angle = match (normal_binding, kind) {
                 (Binding::Part { .. } | Binding::Face { .. }, _) => 0.0,
                 (_, Kind::QuadMesh) => std::f32::consts::PI,
                 _ => crease_angle(node, state),
             };
-            polygons.normals = Normals::Made { crease_angle, weld: matches!(kind, Kind::FaceSet | Kind::TriangleStripSet) };
+            polygons.normals =
+                Normals::Made { crease_angle, weld: matches!(kind, Kind::FaceSet | Kind::TriangleStripSet) };
         }
         if let Some(uvs) = input.wants_uvs().then(|| uvs(state)).filter(|uvs| !uvs.is_empty()) {
             polygons.uvs = bind(&layout, input, binding(Slot::TextureBinding), Field::textureCoordIndex, uvs);
@@ -80,12 +90,21 @@ pub(super) fn mesh(input: &mut Input) -> Mesh {
     if topology == Topology::Triangles { input.fill(polygons) } else { polygons.mesh(topology) }
 }
 
-fn bind<'v, T: Copy>(layout: &Layout, input: &Input, binding: Binding, index_field: Field, values: Cow<'v, [T]>) -> Attribute<'v, T> {
-    let indices = Some(input.node.ints(index_field)).filter(|indices| indices.first().is_some_and(|&first| first >= 0));
+fn bind<'v, T: Copy>(
+    layout: &Layout,
+    input: &Input,
+    binding: Binding,
+    index_field: Field,
+    values: Cow<'v, [T]>,
+) -> Attribute<'v, T> {
+    let indices =
+        Some(input.node.ints(index_field)).filter(|indices| indices.first().is_some_and(|&first| first >= 0));
     let indexed = layout.is_indexed();
     let by_point = match binding {
         Binding::Overall => return Attribute::PerPoint(values[..1].to_vec().into()),
-        Binding::Vertex { indexed: true } if indexed => indices.is_none_or(|indices| indices == input.node.ints(Field::coordIndex)),
+        Binding::Vertex { indexed: true } if indexed => {
+            indices.is_none_or(|indices| indices == input.node.ints(Field::coordIndex))
+        }
         Binding::Vertex { .. } => !indexed && input.node.int(Field::startIndex) <= 0,
         _ => false,
     };
@@ -93,7 +112,9 @@ fn bind<'v, T: Copy>(layout: &Layout, input: &Input, binding: Binding, index_fie
         return Attribute::PerPoint(values);
     }
     let mut bound = Vec::new();
-    layout.each_corner(|corner| bound.push(values[binding.select(&corner, indices, indexed).min(values.len() - 1)]));
+    layout.each_corner(|corner| {
+        bound.push(values[binding.select(&corner, indices, indexed).min(values.len() - 1)])
+    });
     Attribute::PerCorner(bound)
 }
 
@@ -109,7 +130,8 @@ fn check_points(input: &mut Input, layout: &Layout, count: usize) {
         if indices.iter().max().is_some_and(|&max| i64::from(max) >= count as i64)
             && let Some(place) = indices.iter().position(|&index| i64::from(index) >= count as i64)
         {
-            let message = format!("index {} is out of range: {available}, and they count from 0", indices[place]);
+            let message =
+                format!("index {} is out of range: {available}, and they count from 0", indices[place]);
             input.warn(Field::coordIndex, Some(place), if count == 0 { available } else { message });
         }
     } else if layout.wanted() > count && count + node.entries.len() > 0 {

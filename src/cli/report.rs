@@ -1,0 +1,69 @@
+//! Diagnostics on the terminal.
+
+use std::io::{IsTerminal, Write};
+
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use ivlab::document::{Diagnostic, Document};
+use ivlab::syntax::{Severity, Text, escaped_byte};
+
+/// How much of a long line is shown on each side of a fault, in bytes.
+const CONTEXT: usize = 60;
+
+/// Users' text, made safe for a terminal.
+pub fn printable(text: &str) -> String {
+    text.chars()
+        .map(|c| if (c.is_control() && c != '\t') || escaped_byte(c).is_some() { '\u{fffd}' } else { c })
+        .collect()
+}
+
+pub fn failure(message: &str) {
+    let _ = writeln!(std::io::stderr(), "ivlab: {}", printable(message));
+}
+
+/// Prints the document's diagnostics to standard error, and tells whether it is free of errors.
+pub fn diagnostics(document: &mut Document) -> bool {
+    let found = document.diagnostics();
+    let mut stderr = std::io::stderr().lock();
+    let styled = stderr.is_terminal() && std::env::var_os("NO_COLOR").is_none();
+    let renderer = if styled { Renderer::styled() } else { Renderer::plain() };
+    for (diagnostic, text) in found.iter().filter_map(|found| Some((found, document.text(&found.file)?))) {
+        let _ = writeln!(stderr, "{}\n", render(diagnostic, text, &renderer));
+    }
+    is_clean(&found)
+}
+
+pub fn is_clean(diagnostics: &[Diagnostic]) -> bool {
+    diagnostics.iter().all(|diagnostic| diagnostic.severity != Severity::Error)
+}
+
+fn render(diagnostic: &Diagnostic, text: &Text, renderer: &Renderer) -> String {
+    let Diagnostic { severity, message, hint, file, span, line, column } = diagnostic;
+    let whole = text.line_span(span.start);
+    let marked = text.clamp(span.start..span.end.min(whole.end).min(span.start + CONTEXT));
+    let shown = text
+        .clamp(whole.start.max(marked.start.saturating_sub(CONTEXT))..whole.end.min(marked.end + CONTEXT));
+    let ellipsis = |cut: bool| if cut { "…" } else { "" };
+    let before = format!(
+        "{}{}",
+        ellipsis(shown.start > whole.start),
+        printable(&text.as_str()[shown.start..marked.start])
+    );
+    let (fault, after) =
+        (printable(&text.as_str()[marked.clone()]), printable(&text.as_str()[marked.end..shown.end]));
+    let source = format!("{before}{fault}{after}{}", ellipsis(shown.end < whole.end));
+
+    let (level, word) =
+        if *severity == Severity::Error { (Level::ERROR, "error") } else { (Level::WARNING, "warning") };
+    let mark = AnnotationKind::Primary.span(before.len()..before.len() + fault.len());
+    let mut group =
+        Group::with_level(level).element(Snippet::source(&source).line_start(*line).annotation(mark));
+    if let Some(hint) = hint {
+        group = group.element(Level::HELP.with_name("hint").message(printable(hint)));
+    }
+    format!(
+        "{}:{line}:{column}: {word}: {}\n{}",
+        printable(file),
+        printable(message),
+        renderer.render(&[group])
+    )
+}

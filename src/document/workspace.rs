@@ -1,0 +1,120 @@
+//! The files of a document.
+
+use std::borrow::Cow;
+use std::cell::OnceCell;
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::rc::Rc;
+
+use crate::geometry::Image;
+use crate::scene::{Content, Files};
+use crate::syntax::{self, Encoding, ImportError, Text, Tree};
+
+#[derive(Default)]
+pub(super) struct Workspace {
+    files: BTreeMap<String, File>,
+}
+
+enum File {
+    Source(Source),
+    Image { bytes: Vec<u8>, decoded: OnceCell<Result<Rc<Image>, String>> },
+}
+
+pub(super) struct Source {
+    pub text: Text,
+    pub encoding: Encoding,
+    /// Covers only the start of the text, until [`Workspace::read`] is through.
+    pub tree: Tree,
+    /// The bytes that were opened, where the text cannot give them back. The first edit drops them.
+    original: Option<Vec<u8>>,
+}
+
+impl Workspace {
+    pub fn insert(&mut self, name: &str, bytes: Vec<u8>) -> Result<(), ImportError> {
+        if Image::is_image(&bytes) {
+            self.files.insert(name.into(), File::Image { bytes, decoded: OnceCell::new() });
+            return Ok(());
+        }
+        let original = syntax::is_packed(&bytes).then(|| bytes.clone());
+        let imported = syntax::import(bytes)?;
+        self.insert_source(name, imported.text, imported.encoding, original);
+        Ok(())
+    }
+
+    pub fn insert_text(&mut self, name: &str, text: String, encoding: Encoding) {
+        self.insert_source(name, text, encoding, None);
+    }
+
+    fn insert_source(&mut self, name: &str, text: String, encoding: Encoding, original: Option<Vec<u8>>) {
+        self.files.insert(
+            name.into(),
+            File::Source(Source { text: text.into(), encoding, tree: Tree::parse(""), original }),
+        );
+    }
+
+    pub fn remove(&mut self, name: &str) {
+        self.files.remove(name);
+    }
+
+    pub fn rename(&mut self, from: &str, to: &str) {
+        if let Some(file) = self.files.remove(from) {
+            self.files.insert(to.into(), file);
+        }
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.files.keys().map(String::as_str)
+    }
+
+    pub fn source(&self, name: &str) -> Option<&Source> {
+        match self.files.get(name)? {
+            File::Source(source) => Some(source),
+            File::Image { .. } => None,
+        }
+    }
+
+    pub fn bytes(&self, name: &str) -> Option<Cow<'_, [u8]>> {
+        Some(match self.files.get(name)? {
+            File::Image { bytes, .. } | File::Source(Source { original: Some(bytes), .. }) => bytes.into(),
+            File::Source(source) => syntax::export(source.text.as_str(), source.encoding).into(),
+        })
+    }
+
+    /// The files must have been read.
+    pub fn edit(&mut self, name: &str, range: Range<usize>, insert: &str) {
+        if let Some(File::Source(source)) = self.files.get_mut(name) {
+            let change = source.text.replace(range, insert);
+            (source.tree, source.original) = (source.tree.reparse(source.text.as_str(), &change), None);
+        }
+    }
+
+    /// Parses what is not parsed yet. Gives the fraction that is done, if `keep_going` stops it.
+    pub fn read(&mut self, keep_going: &dyn Fn() -> bool) -> Option<f32> {
+        let (mut done, mut total) = (0, 0);
+        for file in self.files.values_mut() {
+            let File::Source(Source { text, tree, .. }) = file else { continue };
+            if done == total && (tree.root.len as usize) < text.as_str().len() {
+                *tree = tree.extend(text.as_str(), keep_going);
+            }
+            (done, total) = (done + tree.root.len as usize, total + text.as_str().len());
+        }
+        (done < total).then(|| done as f32 / total as f32)
+    }
+}
+
+impl Files for Workspace {
+    fn get(&self, name: &str) -> Option<Content<'_>> {
+        Some(match self.files.get(name)? {
+            File::Source(source) => Content::Scene(&source.tree),
+            File::Image { bytes, decoded } => Content::Image(
+                decoded
+                    .get_or_init(|| Image::decode(bytes).map(Rc::new).map_err(|error| error.to_string()))
+                    .clone(),
+            ),
+        })
+    }
+
+    fn names(&self) -> Vec<&str> {
+        self.names().collect()
+    }
+}
