@@ -9,7 +9,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::files::{self, Content, Files, Need};
-use super::{Definition, Scene};
+use super::{Definition, Scene, engines};
 use crate::schema::{Field, Kind, Role};
 use crate::syntax::{Child, Flags, MAX_DEPTH, Node, NodeId, Note, Value, did_you_mean, quote};
 
@@ -147,6 +147,9 @@ impl<'a> Pass<'a> {
         let linked = self.copy(node, first, included, children.flatten());
         self.parts.truncate(first);
 
+        if node.kind == Kind::Calculator {
+            engines::expression_notes(node, start).into_iter().for_each(|note| self.note(note));
+        }
         if linked.flags.contains(Flags::CONNECTED) {
             self.check_connections(&linked, start);
             self.scene.connected.push(linked.clone());
@@ -310,6 +313,10 @@ impl<'a> Pass<'a> {
         for entry in &node.entries {
             let Value::Connection(connection) = &entry.value else { continue };
             let (source, output) = (connection.source.node.target(), &*connection.output);
+            if let Some(message) = engines::mismatch(source, output, node, entry.field) {
+                let end = start + entry.end as usize;
+                self.note(Note::warning(end - output.len()..end, message));
+            }
             let unknown = matches!(source.kind, Kind::Use | Kind::Unknown);
             if !unknown && source.field_named(output).is_none() && source.kind.output_named(output).is_none()
             {

@@ -1,5 +1,6 @@
 //! The scene: trees joined into a DAG by their names and files, and its values at one time.
 
+mod engines;
 mod files;
 mod link;
 mod moment;

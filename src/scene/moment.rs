@@ -1,13 +1,16 @@
 //! The values that connections give at one time.
 
+use std::cell::RefCell;
 use std::rc::Rc;
 
 use glam::Vec3;
 use rustc_hash::FxHashMap;
 
 use super::Scene;
+use super::engines::{Machine, with_values};
 use crate::geometry::Aabb;
-use crate::syntax::{Flags, Node, NodeId};
+use crate::schema::{Category, Field};
+use crate::syntax::{Flags, Node, NodeId, Value};
 
 #[derive(Debug, Default)]
 pub struct Moment {
@@ -17,6 +20,10 @@ pub struct Moment {
     pub animated: bool,
     /// For each connected node, a copy that holds its connections' values as plain entries.
     nodes: FxHashMap<NodeId, Rc<Node>>,
+    /// Whether the engines asked for more numbers than one moment may compute, and some were left out.
+    pub exhausted: bool,
+    /// Handed on from moment to moment, for as long as the scene stays.
+    machine: Option<Rc<RefCell<Machine>>>,
 }
 
 impl Moment {
@@ -28,8 +35,45 @@ impl Moment {
         previous: &Self,
         measure: &dyn Fn(&Rc<Node>) -> (Aabb, Vec3),
     ) -> Self {
-        let _ = (scene, previous, measure);
-        Self { time, ..Self::default() }
+        if scene.connected.is_empty() {
+            return Self { time, ..Self::default() };
+        }
+        let shared = match &previous.machine {
+            Some(machine) if machine.borrow().root == scene.root.id => machine.clone(),
+            old => {
+                let old = old.as_ref().map(|old| old.borrow());
+                Rc::new(Machine::new(scene, old.as_deref(), measure).into())
+            }
+        };
+        let mut machine = shared.borrow_mut();
+        machine.run(time, measure);
+        let mut nodes = FxHashMap::with_capacity_and_hasher(previous.nodes.len(), Default::default());
+        for (node, values) in
+            machine.results().filter(|(node, _)| node.kind.spec().category != Category::Engine)
+        {
+            let unchanged = |old: &&Rc<Node>| {
+                old.entries[node.entries.len()..]
+                    .iter()
+                    .zip(values.clone())
+                    .all(|(old, new)| old.value == *new.1)
+            };
+            let old = previous.nodes.get(&node.id).filter(unchanged).cloned();
+            nodes.insert(node.id, old.unwrap_or_else(|| with_values(node, values)));
+        }
+        let (animated, exhausted) = (machine.is_animated(), machine.is_exhausted());
+        drop(machine);
+        Self { time, animated, nodes, exhausted, machine: Some(shared) }
+    }
+
+    /// The value of every connected field at time 0, engines' inputs included.
+    pub fn starting_values(
+        scene: &Scene,
+        measure: &dyn Fn(&Rc<Node>) -> (Aabb, Vec3),
+    ) -> FxHashMap<(NodeId, Field), Value> {
+        let mut machine = Machine::new(scene, None, measure);
+        machine.run(0.0, measure);
+        let fields = machine.results().flat_map(|(node, values)| values.map(move |value| (node.id, value)));
+        fields.map(|(id, (field, value))| ((id, field), value.clone())).collect()
     }
 
     /// The node as it is at this moment.

@@ -5,7 +5,7 @@ use std::f64::consts::TAU;
 use glam::{Quat, Vec3};
 
 use crate::schema::{Field, Kind};
-use crate::syntax::{Node, axis_angle};
+use crate::syntax::Node;
 
 #[inline]
 fn cycles(node: &Node, time: f64) -> f64 {
@@ -23,8 +23,10 @@ pub fn moving_rotation(node: &Node, time: f64) -> Quat {
     if node.kind == Kind::Pendulum {
         return node.rotation(Field::rotation0).slerp(node.rotation(Field::rotation1), swing(node, time));
     }
-    let [x, y, z, angle] = node.array(Field::rotation);
-    axis_angle([x, y, z, angle + (cycles(node, time).fract() * TAU) as f32])
+    // Inventor keeps a quaternion, so a negative angle turns the axis round, and a zero one loses it.
+    let start = node.rotation(Field::rotation);
+    let axis = start.xyz().try_normalize().filter(|_| start.w.abs() < 1.0).unwrap_or(Vec3::Z);
+    Quat::from_axis_angle(axis, (cycles(node, time).fract() * TAU) as f32) * start
 }
 
 /// The translation of a Shuttle.

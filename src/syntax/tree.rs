@@ -80,7 +80,7 @@ bitflags::bitflags! {
         const HAS_DEF = 1 << 2;
         const HAS_USE = 1 << 3;
         const HAS_CONNECTION = 1 << 4;
-        /// A type that names another file, or another type with `isA`.
+        /// A type that names another file, another type with `isA`, or functions in an expression.
         const HAS_REFERENCE = 1 << 5;
         /// A type that follows the clock.
         const HAS_CLOCK = 1 << 6;
@@ -105,7 +105,7 @@ impl Flags {
         use Kind::*;
         match kind.spec().behaviour {
             Use => Self::HAS_USE,
-            File | WWWInline | Texture2 | Image | Unknown => Self::HAS_REFERENCE,
+            File | WWWInline | Texture2 | Image | Unknown | Calculator => Self::HAS_REFERENCE,
             Rotor | Shuttle | Pendulum | Blinker => Self::HAS_CLOCK,
             ResetTransform | AntiSquish | ClipPlane | LOD | LevelOfDetail | PathSwitch | SurroundScale => {
                 Self::HAS_ANCHOR

@@ -1,0 +1,24 @@
+//! Connections and engines. A scene's are compiled into a [`graph`] once, and run for each moment.
+
+mod calculator;
+mod convert;
+mod graph;
+mod machine;
+mod signal;
+mod stateful;
+mod stateless;
+
+use std::rc::Rc;
+
+use glam::Vec3;
+
+pub(super) use calculator::expression_notes;
+pub(super) use convert::mismatch;
+pub(super) use machine::Machine;
+pub(super) use signal::with_values;
+
+use crate::geometry::Aabb;
+use crate::syntax::Node;
+
+/// Gives a subtree's bounds and centre.
+pub(super) type Measure<'a> = &'a dyn Fn(&Rc<Node>) -> (Aabb, Vec3);
