@@ -54,16 +54,10 @@ need_page_tools() {
   [[ $(wasm-bindgen --version 2>/dev/null) == "wasm-bindgen $bindgen"* ]] || from_cargo "wasm-bindgen-cli@$bindgen"
 }
 
-wasm_opt_version() { wasm-opt --version 2>/dev/null | awk '{ print $3 }'; }
-
 need_wasm_opt() {
-  [[ $(wasm_opt_version) -ge $BINARYEN_VERSION ]] ||
+  [[ $(wasm-opt --version 2>/dev/null | awk '{ print $3 }') -ge $BINARYEN_VERSION ]] ||
     from_conda binaryen "binaryen=$BINARYEN_VERSION" ||
     npm install --no-audit --no-fund --prefix "$TOOLS" "binaryen@$BINARYEN_VERSION"
-  hash -r
-  # Trunk downloads a wasm-opt of its own unless it is told to expect this one.
-  TRUNK_TOOLS_WASM_OPT=version_$(wasm_opt_version)
-  export TRUNK_TOOLS_WASM_OPT
 }
 
 need_linters() {

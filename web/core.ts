@@ -11,7 +11,8 @@ export interface Core {
   /** Resolves once a frame with every edit so far is submitted. */
   settle(): Promise<void>;
   text(): string;
-  edit(from: number, to: number, insert: string): void;
+  /** Says false if the text would grow past its limit. */
+  edit(from: number, to: number, insert: string): boolean;
   cursor(offset: number): void;
   highlight(from: number, to: number): string;
   marks(): string;

@@ -10,7 +10,6 @@ export interface Ready {
 export interface Problem {
   severity: "error" | "warning";
   message: string;
-  hint: string | null;
   file: string;
   line: number;
   column: number;

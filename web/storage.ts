@@ -16,6 +16,9 @@ interface Schema extends DBSchema {
   files: { key: [id: string, name: string]; value: NamedBytes };
 }
 
+// Pages served over plain HTTP from another machine have no locks.
+const hasLocks = "locks" in navigator;
+
 let database: IDBPDatabase<Schema> | undefined;
 let releaseClaim: (() => void) | undefined;
 
@@ -32,6 +35,11 @@ async function open(): Promise<IDBPDatabase<Schema>> {
 /** An array sorts after every string, so this spans all the names under one id. */
 function filesOf(id: string): IDBKeyRange {
   return IDBKeyRange.bound([id], [id, []]);
+}
+
+/** Copies the bytes, which are a view of wasm memory. */
+export function namedBytes(name: string, bytes: Uint8Array): NamedBytes {
+  return { name, bytes: bytes.slice() };
 }
 
 /** All scenes as JSON, the latest first. */
@@ -64,6 +72,9 @@ export async function writeScene(
 }
 
 export async function deleteScene(id: string): Promise<void> {
+  const locks = hasLocks ? (await navigator.locks.query()).held : [];
+  if (locks?.some((lock) => lock.name === `ivlab.${id}`))
+    throw new Error("That scene is open in another tab.");
   const transaction = (await open()).transaction(["scenes", "files"], "readwrite");
   await Promise.all([
     transaction.objectStore("scenes").delete(id),
@@ -72,12 +83,16 @@ export async function deleteScene(id: string): Promise<void> {
   ]);
 }
 
+/** Lets go of this tab's scene, and notes which one a reload should open. */
+export function releaseScene(next: string): void {
+  releaseClaim?.();
+  sessionStorage.setItem("ivlab.scene", next);
+}
+
 /** Makes a scene this tab's own, and says false if another tab is working on it. */
 export async function claimScene(id: string): Promise<boolean> {
-  releaseClaim?.();
-  sessionStorage.setItem("ivlab.scene", id);
-  // Pages served over plain HTTP from another machine have no locks.
-  if (!("locks" in navigator)) return true;
+  releaseScene(id);
+  if (!hasLocks) return true;
   return new Promise((resolve) => {
     // The page before a reload may hold the lock a moment longer.
     const options = { signal: AbortSignal.timeout(500) };

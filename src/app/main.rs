@@ -1,1 +1,37 @@
-fn main() {}
+//! The playground: a thin shell of Leptos panels and browser plumbing around a `Document`.
+//!
+//! A change goes to the document, `update` draws it at once, and the panels follow a task later.
+
+mod autosave;
+mod bridge;
+mod clock;
+mod commands;
+mod host;
+mod library;
+mod pointer;
+mod resources;
+mod screen;
+mod selection;
+mod state;
+mod ui;
+mod update;
+mod viewer;
+mod workspace;
+
+use leptos::task::spawn_local;
+
+fn main() {
+    std::panic::set_hook(Box::new(|panic| {
+        console_error_panic_hook::hook(panic);
+        host::show_crash(&panic.to_string());
+    }));
+    ui::mount();
+    spawn_local(async {
+        let backend = viewer::start().await;
+        library::start().await;
+        workspace::watch_drops();
+        autosave::watch_page();
+        commands::watch_keys();
+        host::start_scripting(bridge::Core, backend);
+    });
+}

@@ -14,6 +14,18 @@ pub fn overview(bounds: &Aabb, aspect: f32) -> Camera {
     Camera::looking_at(eye * 6.0, Vec3::ZERO).framing(bounds, aspect)
 }
 
+/// A file's camera as Inventor shows it: in a tall view, its angle or height spans the width instead.
+pub fn fit_to_view(camera: &Camera, aspect: f32) -> Camera {
+    let narrow = aspect.min(1.0);
+    let lens = match camera.lens {
+        Lens::Perspective { angle } => {
+            Lens::Perspective { angle: 2.0 * ((angle / 2.0).tan() / narrow).atan() }
+        }
+        Lens::Orthographic { height } => Lens::Orthographic { height: height / narrow },
+    };
+    Camera { lens, ..*camera }
+}
+
 /// The world axis that a camera treats as vertical. Files from robotics and CAD often have Z up.
 pub fn up_axis(camera: &Camera) -> Vec3 {
     let (right, up) = (camera.orientation * Vec3::X, camera.orientation * Vec3::Y);
@@ -121,6 +133,14 @@ mod tests {
             let end = (0..500).fold(camera, |camera, _| zoom(&camera, factor, Vec2::ZERO, ASPECT));
             assert!(end.position.is_finite());
             assert_ne!(zoom(&end, 1.0 / factor, Vec2::ZERO, ASPECT), end);
+        }
+    }
+
+    #[test]
+    fn a_tall_view_crops_nothing() {
+        for camera in cameras() {
+            let height = |aspect| fit_to_view(&camera, aspect).height_at(3.0) / camera.height_at(3.0);
+            assert!((height(0.5) - 2.0).abs() < 1e-5 && (height(2.0) - 1.0).abs() < 1e-5);
         }
     }
 

@@ -72,7 +72,8 @@ mod tests {
     use super::*;
     use crate::traverse::Camera;
 
-    const FROZEN: &str = "v1.eNqrVipLLSrOzM9TsjLUUcpNzAQywJReZpmSjlJyYm5qUaKSVbVSAVBZQWpySWZZqpJVtIGegQ4IG0JpZ\
+    const FROZEN: &str = "\
+        v1.eNqrVipLLSrOzM9TsjLUUcpNzAQywJReZpmSjlJyYm5qUaKSVbVSAVBZQWpySWZZqpJVtIGegQ4IG0JpZ\
         L4pmG1uYWpsaWEUW1vLFR2NMNHUOFYnWqkgsaikWD85Me3wSrCooQFINDW3oKQSzDeIjeVS9swrS80ryS9SC\
         DPSM1RILE7OzOTlcsvMSVWoVsgDuksBYcxLkC6FWl4u5_w8oHQtF8N_AGPaQd4";
 

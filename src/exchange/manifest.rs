@@ -88,7 +88,10 @@ mod tests {
 
     #[test]
     fn a_saved_manifest_of_version_1_still_reads() {
-        let frozen = r#"{"version":1,"main":"a.iv","open":"b.iv","camera":{"orthographic":[1.0,2.0,3.0,0.0,0.0,0.0,1.0,5.0,8.0]}}"#;
+        let frozen = concat!(
+            r#"{"version":1,"main":"a.iv","open":"b.iv","#,
+            r#""camera":{"orthographic":[1.0,2.0,3.0,0.0,0.0,0.0,1.0,5.0,8.0]}}"#
+        );
         let lens = Lens::Orthographic { height: 8.0 };
         let camera = Camera { position: Vec3::new(1.0, 2.0, 3.0), lens, ..Camera::default() };
         let manifest = Manifest { main: "a.iv".into(), open: Some("b.iv".into()), camera: Some(camera) };

@@ -171,14 +171,19 @@ export class Editor {
       if (!transactions.some((transaction) => transaction.docChanged)) this.view.update(transactions);
       return;
     }
+    let accepted = true;
     for (const { changes, startState } of transactions) {
       changes.iterChanges((oldFrom, oldTo, from, _to, inserted) => {
-        this.core.edit(
+        accepted &&= this.core.edit(
           from,
           from + oldTo - oldFrom,
           inserted.sliceString(0, inserted.length, startState.lineBreak),
         );
       });
+    }
+    if (!accepted) {
+      this.forget(this.file);
+      return this.catchUp();
     }
     this.view.update(transactions);
     if (transactions.some((transaction) => transaction.selection && !transaction.docChanged)) {

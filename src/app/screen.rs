@@ -1,0 +1,148 @@
+//! The canvas as a wgpu surface.
+
+use std::collections::VecDeque;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use ivlab::render::{Gpu, GpuError, Renderer, View};
+use ivlab::traverse::DrawList;
+use leptos::prelude::*;
+use wasm_bindgen::JsCast;
+use web_sys::{HtmlCanvasElement, UrlSearchParams, WebGl2RenderingContext, WebGlSync};
+use wgpu::{Backends, CurrentSurfaceTexture};
+
+pub struct Screen {
+    gpu: Gpu,
+    surface: wgpu::Surface<'static>,
+    config: wgpu::SurfaceConfiguration,
+    renderer: Renderer,
+    backlog: Backlog,
+    is_lost: bool,
+}
+
+/// The back ends that the page's address allows.
+fn allowed_backends() -> Result<Backends, String> {
+    let query = UrlSearchParams::new_with_str(&location().search().unwrap_or_default()).ok();
+    match query.and_then(|query| query.get("backend")).as_deref() {
+        None => Ok(Backends::BROWSER_WEBGPU | Backends::GL),
+        Some("webgpu") => Ok(Backends::BROWSER_WEBGPU),
+        Some("webgl2") => Ok(Backends::GL),
+        Some(other) => Err(format!("The address asks for the back end “{other}”; use webgpu or webgl2.")),
+    }
+}
+
+impl Screen {
+    pub async fn new(canvas: HtmlCanvasElement) -> Result<Self, String> {
+        let backends = allowed_backends()?;
+        let unavailable = |cause: &dyn std::fmt::Display| {
+            leptos::logging::warn!("ivlab cannot draw: {cause}");
+            let lack = match backends {
+                Backends::BROWSER_WEBGPU => "The address asks for WebGPU, which this browser does not offer.",
+                Backends::GL => "The address asks for WebGL2, which this browser does not offer.",
+                _ => "This browser offers neither WebGPU nor WebGL2.",
+            };
+            format!("{lack} Check that hardware acceleration is on.")
+        };
+        let descriptor = wgpu::InstanceDescriptor { backends, ..Gpu::instance_descriptor() };
+        let instance = wgpu::util::new_instance_with_webgpu_detection(descriptor).await;
+        let surface = instance
+            .create_surface(wgpu::SurfaceTarget::Canvas(canvas.clone()))
+            .map_err(|cause| unavailable(&cause))?;
+        let gpu = Gpu::new(&instance, Some(&surface)).await.map_err(|cause| unavailable(&cause))?;
+        let mut config = surface
+            .get_default_config(&gpu.adapter, 1, 1)
+            .ok_or_else(|| unavailable(&"no surface format"))?;
+        // Inventor's colours take no gamma step, and WebGL2's default format would add one.
+        config.format = config.format.remove_srgb_suffix();
+        surface.configure(&gpu.device, &config);
+        let mut renderer = Renderer::new(&gpu, config.format);
+        renderer.warm_up();
+        Ok(Self { gpu, surface, config, renderer, backlog: Backlog::of(&canvas), is_lost: false })
+    }
+
+    pub fn backend(&self) -> &'static str {
+        if matches!(self.backlog, Backlog::WebGl(..)) { "webgl2" } else { "webgpu" }
+    }
+
+    /// The most pixels along one side.
+    pub fn max_side(&self) -> u32 {
+        self.gpu.max_side()
+    }
+
+    /// How many frames the GPU is behind.
+    pub fn backlog(&mut self) -> usize {
+        self.backlog.count()
+    }
+
+    pub fn draw(&mut self, picture: &Rc<DrawList>, view: &View) -> Result<(), String> {
+        const LOST: &str = "The graphics device was lost. Reload the page to draw again.";
+        self.is_lost |= matches!(&self.backlog, Backlog::WebGl(context, _) if context.is_context_lost());
+        if self.is_lost {
+            return Err(LOST.into());
+        }
+        if [self.config.width, self.config.height] != view.size {
+            [self.config.width, self.config.height] = view.size;
+            self.surface.configure(&self.gpu.device, &self.config);
+        }
+        if let CurrentSurfaceTexture::Success(frame) | CurrentSurfaceTexture::Suboptimal(frame) =
+            self.surface.get_current_texture()
+        {
+            self.renderer.draw(picture, view, &frame.texture.create_view(&Default::default()));
+            self.gpu.queue.present(frame);
+            self.backlog.add(&self.gpu.queue);
+        }
+        let error = self.gpu.take_error();
+        self.is_lost = matches!(error, Some(GpuError::Lost(_)));
+        error.map_or(Ok(()), |error| {
+            Err(if self.is_lost { LOST.into() } else { format!("Drawing stopped, since {error}") })
+        })
+    }
+}
+
+/// The frames that are submitted and that the GPU has not finished.
+enum Backlog {
+    /// Each unfinished frame holds a clone.
+    WebGpu(Arc<()>),
+    /// The renderer has wgpu treat WebGL's work as done at once, so these fences are the page's own.
+    WebGl(WebGl2RenderingContext, VecDeque<WebGlSync>),
+}
+
+impl Backlog {
+    fn of(canvas: &HtmlCanvasElement) -> Self {
+        // A canvas gives out the context that it already has, and none of another kind.
+        match canvas.get_context("webgl2") {
+            Ok(Some(context)) => Self::WebGl(context.unchecked_into(), VecDeque::new()),
+            _ => Self::WebGpu(Arc::new(())),
+        }
+    }
+
+    fn add(&mut self, queue: &wgpu::Queue) {
+        self.count();
+        match self {
+            Self::WebGpu(frames) => {
+                let frame = Arc::clone(frames);
+                queue.on_submitted_work_done(move || drop(frame));
+            }
+            Self::WebGl(context, fences) => {
+                fences.extend(context.fence_sync(WebGl2RenderingContext::SYNC_GPU_COMMANDS_COMPLETE, 0));
+                context.flush();
+            }
+        }
+    }
+
+    fn count(&mut self) -> usize {
+        match self {
+            Self::WebGpu(frames) => Arc::strong_count(frames) - 1,
+            Self::WebGl(context, fences) => {
+                let is_done = |fence: &WebGlSync| {
+                    let status = context.get_sync_parameter(fence, WebGl2RenderingContext::SYNC_STATUS);
+                    status != WebGl2RenderingContext::UNSIGNALED
+                };
+                while fences.front().is_some_and(is_done) {
+                    context.delete_sync(fences.pop_front().as_ref());
+                }
+                fences.len()
+            }
+        }
+    }
+}

@@ -1,0 +1,49 @@
+//! One selection in three views. Each view selects through here, and the other two follow.
+
+use glam::Vec2;
+use ivlab::document::{Path, Row};
+use leptos::prelude::*;
+
+use crate::state::{app, doc};
+use crate::{bridge, update, viewer};
+
+fn apply(path: Option<Path>) {
+    doc().select(path);
+    viewer::request_frame();
+    app().reveal.notify();
+    update::refresh_panels();
+}
+
+/// Selects the node at the editor's cursor.
+pub fn select_at(file: &str, offset: usize) {
+    if !update::is_busy() {
+        let path = doc().path_at(file, offset);
+        apply(path);
+    }
+}
+
+/// Selects an instance, and takes the editor's cursor to its node.
+pub fn select(path: Option<Path>) {
+    apply(path);
+    move_cursor(false);
+}
+
+/// A row that stands for a `USE` leads to that `USE`.
+pub fn select_row(row: Row) {
+    apply(Some(row.path));
+    move_cursor(row.is_use);
+}
+
+fn move_cursor(to_use: bool) {
+    let Some(selected) = doc().selection() else { return };
+    let (file, span) = selected.use_span.filter(|_| to_use).unwrap_or((selected.file, selected.head));
+    bridge::go_to(&file, span.start, false);
+}
+
+/// Selects what lies under a point of the view.
+pub fn pick(point: Vec2) {
+    if !update::is_busy() {
+        let hit = doc().pick(&viewer::camera(), point, viewer::size());
+        select(hit.map(|hit| hit.path));
+    }
+}

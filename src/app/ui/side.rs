@@ -1,0 +1,125 @@
+//! The side panel, with a tab for each deeper tool.
+
+use leptos::prelude::*;
+use serde_json::Value;
+
+use super::icons;
+use super::widgets::{icon_button, labelled, tab};
+use crate::state::{app, complain, doc};
+use crate::{commands, update, workspace};
+
+struct Tab {
+    title: &'static str,
+    content: fn() -> AnyView,
+}
+
+const TABS: &[Tab] = &[
+    Tab { title: "Scene", content: facts },
+    Tab { title: "Files", content: files },
+    Tab { title: "Keys", content: keys },
+];
+
+pub fn toggle() {
+    app().side.update(|side| *side = if side.is_some() { None } else { Some(TABS[0].title) });
+}
+
+pub fn panel() -> Option<impl IntoView> {
+    let title = app().side.get()?;
+    let tabs = TABS.iter().map(|each| {
+        tab(each.title.into(), move || each.title == title, move || app().side.set(Some(each.title)))
+    });
+    Some(view! {
+        <aside class="pane side">
+            <div class="pane-bar">
+                <div class="tabs" role="tablist" aria-label="Tools">{tabs.collect_view()}</div>
+                {icon_button(icons::CLOSE, "Close the side panel".into(), toggle)}
+            </div>
+            <div role="tabpanel" aria-label=title>
+                {TABS.iter().find(|each| each.title == title).map(|each| untrack(each.content))}
+            </div>
+        </aside>
+    })
+}
+
+fn table(heading: &'static str, rows: Vec<(&'static str, String)>) -> AnyView {
+    let rows = rows.into_iter().map(|(term, value)| view! { <dt>{term}</dt><dd>{value}</dd> });
+    view! { <h3>{heading}</h3><dl class="facts">{rows.collect_view()}</dl> }.into_any()
+}
+
+/// Numbers to three decimals, without trailing zeros.
+fn rounded(value: &Value) -> String {
+    match value {
+        Value::Array(parts) => parts.iter().map(rounded).collect::<Vec<_>>().join(", "),
+        _ => value.as_f64().map_or("none".into(), |number| ((number * 1e3).round() / 1e3 + 0.0).to_string()),
+    }
+}
+
+fn facts() -> AnyView {
+    let info = update::derived(|| serde_json::to_value(doc().info()).unwrap_or_default());
+    let list = move |heading, rows: &[(&'static str, &str)]| {
+        let value = |pointer| info.with(|info| rounded(info.pointer(pointer).unwrap_or(&Value::Null)));
+        table(heading, rows.iter().map(|&(term, pointer)| (term, value(pointer))).collect())
+    };
+    let counts = [("Nodes", "/nodes"), ("Instances", "/instances"), ("Triangles", "/triangles")];
+    let measures =
+        [("Area", "/area"), ("Centroid", "/centroid"), ("Least", "/bounds/min"), ("Greatest", "/bounds/max")];
+    (move || (list("Counts", &counts), list("In world space", &measures))).into_any()
+}
+
+fn files() -> AnyView {
+    let names = update::derived(workspace::names);
+    let row = |name: String, is_main: bool| {
+        let stored = StoredValue::new(name.clone());
+        let rename = move |event: web_sys::Event| {
+            let input = event_target::<web_sys::HtmlInputElement>(&event);
+            if let Err(reason) = workspace::rename(&stored.get_value(), input.value().trim()) {
+                input.set_value(&stored.get_value());
+                complain(reason);
+            }
+        };
+        let remove = move || workspace::remove(&stored.get_value());
+        view! {
+            <li class="pair">
+                <input
+                    type="radio"
+                    name="main"
+                    aria-label=format!("Draw {name}")
+                    disabled=!workspace::is_text(&name)
+                    prop:checked=is_main
+                    on:change=move |_| workspace::set_main(&stored.get_value())
+                />
+                <input
+                    type="text"
+                    aria-label=format!("Name of {name}")
+                    prop:value=name.clone()
+                    on:change=rename
+                />
+                {(!is_main).then(|| icon_button(icons::TRASH, format!("Remove {name}"), remove))}
+            </li>
+        }
+    };
+    let rows =
+        move || names.get().into_iter().enumerate().map(|(index, name)| row(name, index == 0)).collect_view();
+    view! {
+        <ul class="files">{rows}</ul>
+        {labelled(&commands::CREATE_FILE)}
+        {labelled(&commands::ADD)}
+        <p class="muted">"The marked file is drawn. Its File and Texture2 nodes name the others."</p>
+    }
+    .into_any()
+}
+
+fn keys() -> AnyView {
+    let owned = |rows: &[(&'static str, &str)]| rows.iter().map(|&(what, how)| (what, how.into())).collect();
+    let canvas = [
+        ("Select", "Click"),
+        ("Orbit", "Drag, or arrow keys"),
+        ("Pan", "Right-drag, or Shift+drag"),
+        ("Zoom", "Scroll, pinch, or + and −"),
+    ];
+    let text = [("Find and replace", "Ctrl+F"), ("Comment", "Ctrl+/"), ("Leave the editor", "Escape, Tab")];
+    let shortcuts =
+        commands::ALL.iter().filter_map(|command| Some((command.title, command.shortcut?.into())));
+    [table("Canvas", owned(&canvas)), table("Text", owned(&text)), table("Commands", shortcuts.collect())]
+        .into_any()
+}

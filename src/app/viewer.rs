@@ -1,0 +1,208 @@
+//! The camera, and when frames are drawn: only after a change, and no faster than the GPU takes them.
+
+use std::cell::{Cell, RefCell};
+use std::ops::Range;
+use std::rc::Rc;
+
+use glam::{Vec2, Vec3};
+use ivlab::edit::navigate;
+use ivlab::render::View;
+use ivlab::traverse::{Camera, DrawList};
+use leptos::prelude::*;
+use wasm_bindgen::JsCast;
+
+use crate::clock::clock;
+use crate::screen::Screen;
+use crate::state::{app, doc, publish, singleton};
+use crate::{autosave, host, update};
+
+/// How many frames may wait for the GPU before another is held back.
+const MAX_BACKLOG: usize = 2;
+
+#[derive(Default)]
+struct Viewer {
+    screen: RefCell<Option<Screen>>,
+    /// The last picture, with its selected instances. It is shown again while the document is busy.
+    shown: RefCell<(Rc<DrawList>, Range<u32>)>,
+    /// `None` until a new scene has been read and can be framed.
+    camera: Cell<Option<Camera>>,
+    /// The axis that an orbit turns around.
+    up: Cell<Vec3>,
+    /// In CSS pixels.
+    size: Cell<Vec2>,
+    background: Cell<[f32; 3]>,
+    selection_color: Cell<[f32; 3]>,
+    /// Whether the last frame is out of date.
+    stale: Cell<bool>,
+    frame_due: Cell<bool>,
+    frames: Cell<u32>,
+}
+
+singleton!(fn viewer() -> Viewer = Viewer::default());
+
+/// Connects the canvas to the GPU, and returns the name of the back end if there is one.
+pub async fn start() -> Option<&'static str> {
+    let canvas = host::element("canvas");
+    host::watch_size(&canvas, |width, height| {
+        viewer().size.set(Vec2::new(width, height).max(Vec2::ONE));
+        request_frame();
+    });
+    Effect::new(|| {
+        app().grid.value.track();
+        app().axes.value.track();
+        request_frame();
+    });
+    let screen =
+        Screen::new(canvas.unchecked_into()).await.map_err(|why| app().no_picture.set(Some(why))).ok()?;
+    let backend = screen.backend();
+    viewer().screen.replace(Some(screen));
+    Some(backend)
+}
+
+/// Takes the canvas's colours from the style sheet.
+pub fn theme_changed() {
+    let color = |name| {
+        let [_, channels @ ..] = host::theme_color(name).to_be_bytes();
+        channels.map(|channel| f32::from(channel) / 255.0)
+    };
+    viewer().background.set(color("--canvas"));
+    viewer().selection_color.set(color("--selection"));
+    request_frame();
+}
+
+pub fn camera() -> Camera {
+    viewer().camera.get().unwrap_or_default()
+}
+
+/// The camera to store with the scene.
+pub fn chosen_camera() -> Option<Camera> {
+    viewer().camera.get()
+}
+
+pub fn up() -> Vec3 {
+    viewer().up.get()
+}
+
+pub fn size() -> Vec2 {
+    viewer().size.get()
+}
+
+pub fn aspect() -> f32 {
+    size().x / size().y
+}
+
+pub fn frames() -> u32 {
+    viewer().frames.get()
+}
+
+/// Lets go of the old scene. Without a camera, the new one is seen from its home.
+pub fn reset(camera: Option<Camera>) {
+    viewer().shown.take();
+    viewer().camera.set(camera);
+    viewer().up.set(navigate::up_axis(&camera.unwrap_or_default()));
+}
+
+pub fn move_camera(camera: Camera) {
+    if viewer().camera.get().is_some() {
+        viewer().camera.set(Some(camera));
+        request_frame();
+        autosave::view_changed();
+    }
+}
+
+/// The scene's own camera, or else an overview.
+fn home_camera(picture: &DrawList) -> Camera {
+    let own = picture.camera.map(|camera| navigate::fit_to_view(&camera, aspect()));
+    let camera = own.unwrap_or_else(|| navigate::overview(&picture.root.bounds, aspect()));
+    viewer().up.set(navigate::up_axis(&camera));
+    camera
+}
+
+pub fn go_home() {
+    move_camera(home_camera(&viewer().shown.borrow().0));
+}
+
+pub fn view_all() {
+    move_camera(camera().framing(&viewer().shown.borrow().0.root.bounds, aspect()));
+}
+
+pub fn view_selection() {
+    let selected = doc().selection();
+    if let Some(selected) = selected {
+        move_camera(camera().framing(&selected.bounds, aspect()));
+    }
+}
+
+/// To be called when the document has read its changes.
+pub fn scene_changed() {
+    if viewer().camera.get().is_none() {
+        viewer().camera.set(Some(home_camera(&doc().picture())));
+    }
+    viewer().stale.set(true);
+}
+
+/// Draws at the browser's next frame.
+pub fn request_frame() {
+    viewer().stale.set(true);
+    if !viewer().frame_due.replace(true) {
+        request_animation_frame(|| {
+            viewer().frame_due.set(false);
+            draw_if_free();
+        });
+    }
+}
+
+/// Draws what is out of date: now if the GPU keeps up, and otherwise when it has.
+pub fn draw_if_free() {
+    if !viewer().stale.get() {
+        return;
+    }
+    let is_behind =
+        viewer().screen.borrow_mut().as_mut().is_some_and(|screen| screen.backlog() >= MAX_BACKLOG);
+    if is_behind {
+        request_frame();
+    } else {
+        draw_if_stale();
+    }
+}
+
+pub fn draw_if_stale() {
+    let viewer = viewer();
+    if !viewer.stale.replace(false) {
+        return;
+    }
+    if !update::is_busy() {
+        take_picture();
+    }
+    if let Some(screen) = &mut *viewer.screen.borrow_mut() {
+        let (picture, selection) = &*viewer.shown.borrow();
+        let pixel_ratio =
+            (window().device_pixel_ratio() as f32).min(screen.max_side() as f32 / size().max_element());
+        let view = View {
+            camera: camera(),
+            size: (size() * pixel_ratio).round().as_uvec2().to_array().map(|side| side.max(1)),
+            pixel_ratio,
+            background: viewer.background.get(),
+            selection: selection.clone(),
+            selection_color: viewer.selection_color.get(),
+            grid: app().grid.value.get_untracked(),
+            axes: app().axes.value.get_untracked(),
+            ..View::default()
+        };
+        publish(app().no_picture, screen.draw(picture, &view).err());
+        viewer.frames.set(viewer.frames.get().wrapping_add(1));
+    }
+    if clock().is_playing() && !update::is_busy() {
+        request_frame();
+    }
+}
+
+fn take_picture() {
+    clock().tick();
+    let mut document = doc();
+    document.set_viewer(camera(), size());
+    let picture = document.picture();
+    publish(clock().animated, picture.animated);
+    let selected = document.selected().cloned().and_then(|path| document.instance(&path));
+    viewer().shown.replace((picture, selected.map(|instance| instance.ordinals).unwrap_or_default()));
+}

@@ -1,0 +1,255 @@
+//! The files of the open scene: opening, adding, renaming, formatting and downloading them.
+
+use ivlab::document::{Document, Need};
+use ivlab::exchange::arrange::{self, base_name};
+use ivlab::exchange::{Error, File, MAX_BYTES, Manifest, archive};
+use ivlab::syntax;
+use js_sys::Promise;
+use leptos::prelude::*;
+use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::JsFuture;
+
+use crate::autosave::{self, Origin};
+use crate::clock::clock;
+use crate::state::{app, attempt, complain, doc, inform, open_file, publish};
+use crate::{host, library, resources, update, viewer};
+
+/// The names of the workspace's files: the main one, and then the others in order.
+pub fn names() -> Vec<String> {
+    let main = main_file();
+    let mut names: Vec<_> = doc().names().map(str::to_owned).collect();
+    names.sort_by(|a, b| (*a != main, a).cmp(&(*b != main, b)));
+    names
+}
+
+pub fn main_file() -> String {
+    doc().main().to_owned()
+}
+
+pub fn is_text(name: &str) -> bool {
+    doc().text(name).is_some()
+}
+
+pub fn manifest() -> Manifest {
+    let main = main_file();
+    Manifest { open: Some(open_file()).filter(|open| *open != main), main, camera: viewer::chosen_camera() }
+}
+
+/// Lends out all files, as they would be on disk.
+pub fn with_files<T>(read: impl FnOnce(&[File]) -> T) -> T {
+    let (names, document) = (names(), doc());
+    let files: Vec<_> =
+        names.iter().filter_map(|name| Some(File::new(name, document.bytes(name)?))).collect();
+    read(&files)
+}
+
+pub fn insert(document: &mut Document, name: &str, bytes: Vec<u8>) -> Result<(), String> {
+    document.insert(name, bytes).map_err(|cause| format!("{name} cannot be opened: {cause}"))
+}
+
+/// Opens a file in the editor.
+pub fn show(name: &str) {
+    if open_file() != name {
+        app().open.set(name.to_owned());
+        host::editor().show(name);
+        update::refresh_panels();
+    }
+}
+
+/// Puts another scene in the place of the open one, which is saved first.
+fn replace(manifest: &Manifest, origin: Origin, make: impl FnOnce() -> Document) {
+    autosave::leave_scene();
+    // The old scene's memory is free before the new one takes any.
+    viewer::reset(manifest.camera);
+    *doc() = Document::new();
+    let mut document = make();
+    document.set_main(&manifest.main);
+    *doc() = document;
+    resources::forget_fonts();
+    clock().reset();
+    publish(app().notice, None);
+    host::editor().forget(None);
+    show(manifest.open.as_ref().filter(|open| is_text(open)).unwrap_or(&manifest.main));
+    if origin != Origin::Address {
+        library::clear_address();
+    }
+    autosave::enter_scene(origin);
+    update::changed();
+}
+
+pub fn open_text(name: &str, origin: Origin, text: impl FnOnce() -> String) {
+    replace(&Manifest { main: name.into(), ..Manifest::default() }, origin, || {
+        Document::from_text(name, text())
+    });
+}
+
+/// A document of the files that can be read, and the reason for the first that cannot.
+fn read(files: Vec<File>) -> (Document, Result<(), String>) {
+    let mut document = Document::new();
+    let (mut outcome, mut size) = (Ok(()), 0);
+    for File { name, bytes } in files {
+        outcome = outcome.and(insert(&mut document, &name, bytes.into_owned()));
+        // Gzipped files grow as they are read.
+        size += document.text(&name).map_or(0, |text| text.as_str().len());
+        if size > MAX_BYTES {
+            return (Document::new(), Err(Error::TooLarge(MAX_BYTES).to_string()));
+        }
+    }
+    (document, outcome)
+}
+
+/// Opens a link's files or saved ones. On an error, the open scene stays.
+pub fn open_stored(manifest: &Manifest, files: Vec<File>, origin: Origin) -> Result<(), String> {
+    let (document, outcome) = read(files);
+    outcome?;
+    if document.text(&manifest.main).is_none() {
+        return Err(format!("The scene cannot be opened: it lacks its main file, {}.", manifest.main));
+    }
+    replace(manifest, origin, || document);
+    Ok(())
+}
+
+/// Opens the user's files as a new scene. Images alone join the open one.
+pub fn open_files(files: Vec<File>) -> Result<(), String> {
+    let (document, outcome) = read(files);
+    let texts: Vec<_> =
+        document.names().filter_map(|name| Some((name, document.text(name)?.as_str()))).collect();
+    let Some(main) = arrange::choose_main(&texts).map(str::to_owned) else {
+        outcome?;
+        return add(document
+            .names()
+            .filter_map(|name| Some(File::new(name, document.bytes(name)?)))
+            .collect());
+    };
+    replace(&Manifest { main, ..Manifest::default() }, Origin::Opened, || document);
+    outcome.unwrap_or_else(complain);
+    Ok(())
+}
+
+/// Each missing file that one of `files` can stand for, with that one's index.
+fn supplied(files: &[File]) -> Vec<(String, usize)> {
+    let missing = doc().missing().into_iter().filter(|missing| missing.kind != Need::Font);
+    let supplier = |name: &str| arrange::supplier(name, files.iter().map(|file| &*file.name));
+    missing.filter_map(|missing| supplier(&missing.name).map(|index| (missing.name, index))).collect()
+}
+
+/// Adds files to the open scene. One that supplies a missing file takes that file's name.
+fn add(files: Vec<File>) -> Result<(), String> {
+    if files.is_empty() {
+        return Err("There is no file to open in that.".into());
+    }
+    let mut places = supplied(&files);
+    let others: Vec<_> =
+        (0..files.len()).filter(|index| places.iter().all(|(_, used)| used != index)).collect();
+    places.extend(others.into_iter().map(|index| (files[index].name.clone(), index)));
+    let mut outcome = Ok(());
+    for (name, index) in places {
+        let bytes = &files[index].bytes;
+        let same = doc().bytes(&name).map(|present| present == *bytes);
+        if same == Some(true) || same.is_some() && !host::confirm(&format!("Replace {name} in this scene?")) {
+            continue;
+        }
+        outcome = outcome.and(insert(&mut doc(), &name, bytes.to_vec()));
+        host::editor().forget(Some(&name));
+    }
+    files_changed();
+    outcome.inspect(|()| {
+        inform(if let [only] = &*files { format!("Added {}.", only.name) } else { "Added the files.".into() })
+    })
+}
+
+/// Takes what the user dropped or picked. Files that the scene lacks join it, and others start a new one.
+fn receive(given: Result<JsValue, JsValue>, always_add: bool) -> Result<(), String> {
+    let given = host::take_files(given.map_err(host::reason)?);
+    if given.is_empty() {
+        return Ok(());
+    }
+    let files = arrange::gather(given).map_err(|cause| cause.to_string())?;
+    if always_add || !supplied(&files).is_empty() {
+        return add(files);
+    }
+    open_files(files).inspect(|()| clock().autoplay())
+}
+
+pub fn pick(folder: bool, always_add: bool) {
+    attempt(async move { receive(host::pick_files(folder, MAX_BYTES).await, always_add) });
+}
+
+pub fn watch_drops() {
+    let dropped = |files: Promise| attempt(async { receive(JsFuture::from(files).await, false) });
+    host::watch_drops(MAX_BYTES, Closure::<dyn Fn(Promise)>::new(dropped).into_js_value());
+}
+
+fn files_changed() {
+    if !is_text(&open_file()) {
+        show(&main_file());
+    }
+    update::changed();
+    autosave::files_changed();
+}
+
+pub fn create_file() {
+    let names = names();
+    let free = (1..).map(|number| format!("part{number}.iv")).find(|name| !names.contains(name));
+    let name = free.unwrap_or_default();
+    doc().insert_text(&name, "#Inventor V2.1 ascii\n\n".into());
+    show(&name);
+    files_changed();
+}
+
+pub fn set_main(name: &str) {
+    doc().set_main(name);
+    viewer::reset(None);
+    show(name);
+    files_changed();
+}
+
+pub fn rename(from: &str, to: &str) -> Result<(), String> {
+    if to.is_empty() || names().iter().any(|name| name == to) {
+        return Err(format!("{from} keeps its name, since the new one is empty or taken."));
+    }
+    doc().rename(from, to);
+    if open_file() == from {
+        show(to);
+    }
+    host::editor().forget(Some(from));
+    files_changed();
+    Ok(())
+}
+
+pub fn remove(name: &str) {
+    if host::confirm(&format!("Remove {name} from this scene?")) {
+        doc().remove(name);
+        host::editor().forget(Some(name));
+        files_changed();
+    }
+}
+
+pub fn format() {
+    let formatted = doc().text(&open_file()).map(|text| {
+        syntax::format(text.as_str()).map(|formatted| Some(formatted).filter(|new| new != text.as_str()))
+    });
+    match formatted {
+        Some(Ok(Some(text))) => host::editor().rewrite(&text),
+        Some(Err(cause)) => {
+            complain(format!("The text is not formatted while it has an error: {}", cause.message))
+        }
+        _ => inform("The text is already formatted."),
+    }
+}
+
+pub fn download_file() {
+    let name = open_file();
+    if let Some(bytes) = doc().bytes(&name) {
+        host::download(base_name(&name), &bytes);
+    }
+}
+
+pub fn download_all() {
+    let main = main_file();
+    let stem = base_name(&main).split('.').next().unwrap_or_default();
+    match with_files(archive::pack) {
+        Ok(packed) => host::download(&format!("{stem}.zip"), &packed),
+        Err(cause) => complain(cause),
+    }
+}
