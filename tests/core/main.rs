@@ -1,4 +1,7 @@
 //! Integration tests, in one binary because linking is slow.
 
+mod node_page;
+mod nurbs;
 #[cfg(feature = "render")]
 mod render;
+mod text;

@@ -3,6 +3,7 @@
 mod layout;
 mod nurbs;
 mod primitives;
+mod profiles;
 mod text;
 mod vertex;
 
