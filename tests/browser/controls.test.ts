@@ -43,12 +43,10 @@ test("every example opens from the menu without a problem", async (t) => {
 });
 
 test("the tree works from the keyboard, and holds only the rows in sight", async (t) => {
-  const page = await open(t, `${HEADER}${"Separator { Cube {} }\n".repeat(5000)}DEF last Group { Cone {} }`);
+  const page = await open(t, `${HEADER}${"Separator { Info {} }\n".repeat(5000)}DEF last Group { Cone {} }`);
   const last = page.getByRole("treeitem", { name: "last" });
   await page.getByRole("treeitem").first().click();
   await page.keyboard.press("End");
-  if ((await selectedType(page)) === "Cone") await page.keyboard.press("ArrowLeft");
-  await page.keyboard.press("ArrowLeft");
   await becomes(() => last.getAttribute("aria-expanded"), "false");
   await page.keyboard.press("ArrowRight");
   await page.keyboard.press("ArrowRight");
@@ -56,6 +54,8 @@ test("the tree works from the keyboard, and holds only the rows in sight", async
   await page.getByRole("treeitem", { name: "Cone", selected: true }).waitFor();
   await page.keyboard.press("ArrowLeft");
   assert.equal(await selectedType(page), "Group");
+  await page.keyboard.press("ArrowLeft");
+  await page.getByRole("treeitem", { name: "Cone" }).waitFor({ state: "detached" });
   assert.ok((await page.getByRole("treeitem").count()) < 25);
   await page.getByRole("tree").evaluate((tree) => tree.scrollTo(0, 0));
   await last.waitFor({ state: "detached" });

@@ -74,7 +74,8 @@ test("a binary file opens as text that can be edited, whatever its name", async 
   assert.match(await text(page), /DEF box Cube \{\s+width 4\s+\}/);
   await shows(page, RED);
   await placeCursor(page, "1 0 0");
-  await page.keyboard.type("0 0 1 #");
+  for (let key = 0; key < 5; key++) await page.keyboard.press("Delete");
+  await page.keyboard.type("0 0 1");
   await shows(page, BLUE);
 });
 

@@ -81,6 +81,7 @@ export async function profile(
     browsers.get(backend) ?? (await chromium.launch({ executablePath, args: [...QUIET, ...FLAGS[backend]] }));
   browsers.set(backend, browser);
   const context = await browser.newContext({ viewport: { width: 900, height: 480 }, ...options });
+  context.setDefaultTimeout(20_000);
   const errors: Error[] = [];
   context.on("weberror", (error) => errors.push(error.error()));
   test.after(async () => {
