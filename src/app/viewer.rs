@@ -24,7 +24,7 @@ struct Viewer {
     screen: RefCell<Option<Screen>>,
     /// The last picture, with its selected instances. It is shown again while the document is busy.
     shown: RefCell<(Rc<DrawList>, Range<u32>)>,
-    /// `None` until a new scene has been read and can be framed.
+    /// As a file would have it, whatever the canvas's shape. `None` until a new scene has been read.
     camera: Cell<Option<Camera>>,
     /// The axis that an orbit turns around.
     up: Cell<Vec3>,
@@ -70,8 +70,9 @@ pub fn theme_changed() {
     request_frame();
 }
 
+/// The camera for the canvas's present shape.
 pub fn camera() -> Camera {
-    viewer().camera.get().unwrap_or_default()
+    navigate::fit_to_view(&viewer().camera.get().unwrap_or_default(), aspect())
 }
 
 /// The camera to store with the scene.
@@ -104,7 +105,7 @@ pub fn reset(camera: Option<Camera>) {
 
 pub fn move_camera(camera: Camera) {
     if viewer().camera.get().is_some() {
-        viewer().camera.set(Some(camera));
+        viewer().camera.set(Some(navigate::free_of_view(&camera, aspect())));
         request_frame();
         autosave::view_changed();
     }
@@ -112,14 +113,13 @@ pub fn move_camera(camera: Camera) {
 
 /// The scene's own camera, or else an overview.
 fn home_camera(picture: &DrawList) -> Camera {
-    let own = picture.camera.map(|camera| navigate::fit_to_view(&camera, aspect()));
-    let camera = own.unwrap_or_else(|| navigate::overview(&picture.root.bounds, aspect()));
+    let camera = picture.camera.unwrap_or_else(|| navigate::overview(&picture.root.bounds));
     viewer().up.set(navigate::up_axis(&camera));
     camera
 }
 
 pub fn go_home() {
-    move_camera(home_camera(&viewer().shown.borrow().0));
+    move_camera(navigate::fit_to_view(&home_camera(&viewer().shown.borrow().0), aspect()));
 }
 
 pub fn view_all() {

@@ -7,21 +7,29 @@ use crate::traverse::{Camera, Lens};
 
 /// The view of a scene that has no camera: a flat drawing from the front, and anything else from a
 /// little above and to the right, where its depth shows.
-pub fn overview(bounds: &Aabb, aspect: f32) -> Camera {
+pub fn overview(bounds: &Aabb) -> Camera {
     let size = bounds.size();
     let flat = !bounds.is_empty() && size.z <= 0.02 * size.x.max(size.y);
     let eye = if flat { Vec3::Z } else { Vec3::new(0.4, 0.35, 1.0).normalize() };
-    Camera::looking_at(eye * 6.0, Vec3::ZERO).framing(bounds, aspect)
+    Camera::looking_at(eye * 6.0, Vec3::ZERO).framing(bounds, 1.0)
 }
 
-/// A file's camera as Inventor shows it: in a tall view, its angle or height spans the width instead.
+/// A camera as Inventor shows it: in a tall view, its angle or height spans the width instead.
 pub fn fit_to_view(camera: &Camera, aspect: f32) -> Camera {
-    let narrow = aspect.min(1.0);
+    widen(camera, 1.0 / aspect.min(1.0))
+}
+
+/// The reverse of [`fit_to_view`], which gives a camera that suits a view of any shape.
+pub fn free_of_view(camera: &Camera, aspect: f32) -> Camera {
+    widen(camera, aspect.min(1.0))
+}
+
+fn widen(camera: &Camera, factor: f32) -> Camera {
     let lens = match camera.lens {
         Lens::Perspective { angle } => {
-            Lens::Perspective { angle: 2.0 * ((angle / 2.0).tan() / narrow).atan() }
+            Lens::Perspective { angle: 2.0 * ((angle / 2.0).tan() * factor).atan() }
         }
-        Lens::Orthographic { height } => Lens::Orthographic { height: height / narrow },
+        Lens::Orthographic { height } => Lens::Orthographic { height: height * factor },
     };
     Camera { lens, ..*camera }
 }
@@ -141,6 +149,8 @@ mod tests {
         for camera in cameras() {
             let height = |aspect| fit_to_view(&camera, aspect).height_at(3.0) / camera.height_at(3.0);
             assert!((height(0.5) - 2.0).abs() < 1e-5 && (height(2.0) - 1.0).abs() < 1e-5);
+            let back = free_of_view(&fit_to_view(&camera, 0.5), 0.5);
+            assert!((back.height_at(3.0) - camera.height_at(3.0)).abs() < 1e-5);
         }
     }
 
@@ -154,8 +164,8 @@ mod tests {
     #[test]
     fn only_a_flat_scene_is_seen_from_the_front() {
         let up_to = |corner| Aabb::of([Vec3::ZERO, corner]);
-        assert_near(overview(&up_to(Vec3::new(4.0, 2.0, 0.0)), ASPECT).forward(), Vec3::NEG_Z);
-        let solid = overview(&up_to(Vec3::splat(2.0)), ASPECT);
+        assert_near(overview(&up_to(Vec3::new(4.0, 2.0, 0.0))).forward(), Vec3::NEG_Z);
+        let solid = overview(&up_to(Vec3::splat(2.0)));
         assert_near(solid.target(), Vec3::ONE);
         assert!(solid.forward().y < 0.0);
     }

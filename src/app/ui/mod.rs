@@ -36,11 +36,13 @@ fn page() -> impl IntoView {
         <div class="page">
             {toolbar::toolbar()}
             <main class="panes">
-                <section class="pane text" aria-label="Text" style=style(text_width)>{text::pane()}</section>
-                {splitter("Width of the text", text_width)}
-                <section class="pane outline" style=style(tree_width)>{tree::pane()}</section>
-                {splitter("Width of the tree", tree_width)}
-                <section class="pane stage" aria-label="Picture">{stage::pane()}</section>
+                <div class="views" id="views">
+                    <section class="pane text" aria-label="Text" style=style(text_width)>{text::pane()}</section>
+                    {splitter("Width of the text", text_width)}
+                    <section class="pane outline" style=style(tree_width)>{tree::pane()}</section>
+                    {splitter("Width of the tree", tree_width)}
+                    <section class="pane stage" aria-label="Picture">{stage::pane()}</section>
+                </div>
                 {side::panel}
             </main>
             {toast}
@@ -48,12 +50,11 @@ fn page() -> impl IntoView {
     }
 }
 
-/// Sets the width of the pane to its left, in percent of the page.
+/// Sets the width of the pane to its left, in percent of the three views.
 fn splitter(label: &'static str, width: Preference<f64>) -> AnyView {
     let resize = move |to: f64| width.set(to.clamp(0.0, 75.0));
     let percent = |event: &PointerEvent| {
-        let page = document().body().map_or(1, |body| body.client_width());
-        f64::from(event.client_x()) / f64::from(page) * 100.0
+        f64::from(event.client_x()) / f64::from(host::element("views").client_width()) * 100.0
     };
     // The width less the pointer's position, while it is dragged.
     let grip = StoredValue::new(None);
