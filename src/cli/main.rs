@@ -1,6 +1,8 @@
 //! The command-line tool.
 
 mod check;
+mod convert;
+mod fmt;
 mod info;
 mod open;
 mod output;
@@ -24,6 +26,10 @@ enum Command {
     Info(info::Args),
     /// Draws a scene into a PNG file
     Render(render::Args),
+    /// Prints a scene laid out afresh, with its comments
+    Fmt(fmt::Args),
+    /// Writes a scene as ASCII or binary Inventor 2.1
+    Convert(convert::Args),
 }
 
 /// Whether the scenes were free of errors, or why the command could not do its work.
@@ -35,6 +41,8 @@ fn main() -> ExitCode {
         Command::Check(args) => check::run(&args),
         Command::Info(args) => info::run(&args),
         Command::Render(args) => render::run(&args),
+        Command::Fmt(args) => fmt::run(&args),
+        Command::Convert(args) => convert::run(&args),
     };
     // The deepest nesting that is read needs more stack than some systems give the main thread.
     let worker = std::thread::Builder::new().stack_size(256 << 20).spawn(run);

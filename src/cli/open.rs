@@ -63,7 +63,8 @@ pub fn read(path: &Path) -> Result<Vec<u8>, String> {
     read.map(|_| bytes).map_err(|error| format!("cannot read {}: {error}", name_of(path)))
 }
 
-pub fn open(path: &Path, mut document: Document) -> Result<Document, String> {
+pub fn open(path: &Path, document: Document) -> Result<Document, String> {
+    let mut document = document.without_translation();
     let name = name_of(path);
     document.insert(&name, read(path)?).map_err(|error| format!("{name}: {error}"))?;
     if document.text(&name).is_none() {

@@ -45,7 +45,10 @@ impl serde::Serialize for Diagnostic {
 impl Document {
     /// By file and position.
     pub fn diagnostics(&mut self) -> Vec<Diagnostic> {
-        let found = self.diagnostics.take().unwrap_or_else(|| self.gather());
+        let mut found = self.diagnostics.take().unwrap_or_else(|| self.gather());
+        while found.iter().filter(|diagnostic| self.translate(&diagnostic.file)).count() > 0 {
+            found = self.gather();
+        }
         self.diagnostics.insert(found).clone()
     }
 
@@ -55,6 +58,10 @@ impl Document {
         let faults = stage.neutral_drawing(setting, cache).faults();
 
         let mut notes = scene.notes.clone();
+        if moment.exhausted {
+            let message = "the engines compute more than 33 million numbers at once, which is the limit";
+            notes.push((scene.main.clone(), Note::error(0..0, message)));
+        }
         for (name, source) in scene.files.iter().filter_map(|name| Some((name, self.files.source(name)?))) {
             let text = source.text.as_str();
             let strays = if source.text.may_hold_stand_ins() { undecodable(text) } else { Vec::new() };

@@ -74,6 +74,23 @@ impl Document {
         document
     }
 
+    /// Makes a binary file's text only when a diagnostic or an edit needs it, which saves most of the
+    /// time that opening one takes. Until then, [`text`](Self::text) is empty.
+    #[must_use]
+    pub fn without_translation(mut self) -> Self {
+        self.files.defers_text = true;
+        self
+    }
+
+    /// Tells whether the file had no text before.
+    fn translate(&mut self, name: &str) -> bool {
+        let translated = self.files.translate(name);
+        if translated {
+            self.files_changed(name);
+        }
+        translated
+    }
+
     /// A document of one file.
     pub fn from_text(name: &str, text: impl Into<String>) -> Self {
         let mut document = Self::new();
@@ -187,6 +204,7 @@ impl Document {
 
     /// Replaces a range of a file's text. An edit that would pass the limit on its size is refused.
     pub fn edit(&mut self, name: &str, range: Range<usize>, insert: &str) -> bool {
+        self.translate(name);
         let old_scene = self.scene();
         let (Some(source), Some(truth)) = (self.files.source(name), &mut self.truth) else { return false };
         let range = source.text.clamp(range);

@@ -8,11 +8,13 @@ use std::rc::Rc;
 
 use crate::geometry::Image;
 use crate::scene::{Content, Files};
-use crate::syntax::{self, Encoding, ImportError, Text, Tree};
+use crate::syntax::{self, Encoding, Flags, ImportError, Text, Tree};
 
 #[derive(Default)]
 pub(super) struct Workspace {
     files: BTreeMap<String, File>,
+    /// Whether a binary file's text is made only on demand.
+    pub defers_text: bool,
 }
 
 enum File {
@@ -27,12 +29,23 @@ pub(super) struct Source {
     pub tree: Tree,
     /// The bytes that were opened, where the text cannot give them back. The first edit drops them.
     original: Option<Vec<u8>>,
+    /// The tree comes straight from a binary file, and the text is empty.
+    untranslated: bool,
 }
 
 impl Workspace {
     pub fn insert(&mut self, name: &str, bytes: Vec<u8>) -> Result<(), ImportError> {
         if Image::is_image(&bytes) {
             self.files.insert(name.into(), File::Image { bytes, decoded: OnceCell::new() });
+            return Ok(());
+        }
+        let binary = self.defers_text.then(|| syntax::binary::read(&bytes)).flatten();
+        let is_sound = |tree: &Tree| !tree.root.flags.intersects(Flags::HAS_WARNING | Flags::HAS_ERROR);
+        if let Some(tree) = binary.map(|binary| binary.tree).filter(is_sound) {
+            let encoding = Encoding { binary: true, ..Encoding::default() };
+            let source =
+                Source { text: Text::default(), encoding, tree, original: Some(bytes), untranslated: true };
+            self.files.insert(name.into(), File::Source(source));
             return Ok(());
         }
         let original = syntax::is_packed(&bytes).then(|| bytes.clone());
@@ -48,8 +61,25 @@ impl Workspace {
     fn insert_source(&mut self, name: &str, text: String, encoding: Encoding, original: Option<Vec<u8>>) {
         self.files.insert(
             name.into(),
-            File::Source(Source { text: text.into(), encoding, tree: Tree::parse(""), original }),
+            File::Source(Source {
+                text: text.into(),
+                encoding,
+                tree: Tree::parse(""),
+                original,
+                untranslated: false,
+            }),
         );
+    }
+
+    /// Gives a binary file its text if it has none yet, and tells whether it did.
+    pub fn translate(&mut self, name: &str) -> bool {
+        let Some(File::Source(source @ Source { untranslated: true, .. })) = self.files.get_mut(name) else {
+            return false;
+        };
+        let text = source.original.as_deref().and_then(syntax::binary::read).map(|binary| binary.text());
+        (source.text, source.tree, source.untranslated) =
+            (text.unwrap_or_default().into(), Tree::parse(""), false);
+        true
     }
 
     pub fn remove(&mut self, name: &str) {
@@ -92,7 +122,7 @@ impl Workspace {
     pub fn read(&mut self, keep_going: &dyn Fn() -> bool) -> Option<f32> {
         let (mut done, mut total) = (0, 0);
         for file in self.files.values_mut() {
-            let File::Source(Source { text, tree, .. }) = file else { continue };
+            let File::Source(Source { text, tree, untranslated: false, .. }) = file else { continue };
             if done == total && (tree.root.len as usize) < text.as_str().len() {
                 *tree = tree.extend(text.as_str(), keep_going);
             }

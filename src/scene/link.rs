@@ -15,6 +15,9 @@ use crate::syntax::{Child, Flags, MAX_DEPTH, Node, NodeId, Note, Value, did_you_
 
 /// Past this many faults in one scene, no more time goes into guessing what was meant.
 const MAX_HINTS: usize = 20;
+/// A connection's source that is taller than this is joined as a loop's is, outside the DAG, so
+/// that a chain of connections can be of any length.
+const MAX_SOURCE_HEIGHT: u16 = 64;
 
 /// Remembers its last result, so that a linked node keeps its id for as long as its content stays.
 #[derive(Clone, Default)]
@@ -231,6 +234,10 @@ impl<'a> Pass<'a> {
             }
             return node.clone();
         };
+        if source && target.height > MAX_SOURCE_HEIGHT {
+            names.loops.push((node.id, index));
+            return node.clone();
+        }
         if self.too_deep(target, span) {
             return node.clone();
         }

@@ -38,7 +38,8 @@ pub struct Scene {
     pub missing: Vec<Missing>,
     /// What linking found wrong, by file.
     pub notes: Vec<(Rc<str>, Note)>,
-    /// The target of each connection's `USE` that names a node around it, which a DAG cannot hold.
+    /// The target of each connection's `USE` that names a node around it, which a DAG cannot hold,
+    /// or the end of a long chain.
     loops: FxHashMap<NodeId, Rc<Node>>,
 }
 

@@ -65,15 +65,15 @@ impl Moment {
         Self { time, animated, nodes, exhausted, machine: Some(shared) }
     }
 
-    /// The value of every connected field at time 0, engines' inputs included.
-    pub fn starting_values(
-        scene: &Scene,
-        measure: &dyn Fn(&Rc<Node>) -> (Aabb, Vec3),
-    ) -> FxHashMap<(NodeId, Field), Value> {
-        let mut machine = Machine::new(scene, None, measure);
-        machine.run(0.0, measure);
-        let fields = machine.results().flat_map(|(node, values)| values.map(move |value| (node.id, value)));
-        fields.map(|(id, (field, value))| ((id, field), value.clone())).collect()
+    /// The values of each node's connected fields, engines' inputs included. Only the latest moment
+    /// of a scene has them.
+    pub fn connected_values(&self) -> FxHashMap<NodeId, Vec<(Field, Value)>> {
+        let machine = self.machine.as_ref().map(|machine| machine.borrow());
+        let results =
+            machine.iter().filter(|machine| machine.time == self.time).flat_map(|machine| machine.results());
+        results
+            .map(|(node, values)| (node.id, values.map(|(field, value)| (field, value.clone())).collect()))
+            .collect()
     }
 
     /// The node as it is at this moment.

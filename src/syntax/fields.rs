@@ -67,7 +67,9 @@ pub(super) fn descriptions<'a>(node: &'a Node, fields: &[Written<'a>]) -> Option
     let declared = node.declarations().iter().filter(|declared| !declared.output);
     let implied =
         |ty: FieldType| node.kind == Kind::GlobalField || (spec.open && ty.element == Element::Node);
-    if node.kind != Kind::Unknown && !spec.coin && declared.clone().all(|declared| implied(declared.ty)) {
+    let is_standard =
+        !spec.coin && !matches!(node.kind, Kind::Unknown | Kind::PolygonOffset | Kind::MaterialIndex);
+    if is_standard && declared.clone().all(|declared| implied(declared.ty)) {
         return None;
     }
     let unset = declared.filter(|declared| fields.iter().all(|field| field.field != declared.field));

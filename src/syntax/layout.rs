@@ -34,6 +34,8 @@ pub(super) struct State {
     gap: Gap,
     /// Whether the last word opened a block, after which no blank line is kept.
     opened: bool,
+    /// Whether the last word was a comment.
+    commented: bool,
     flat: bool,
     spoilt: bool,
 }
@@ -74,6 +76,7 @@ impl Layout {
             depth: 0,
             gap: Gap::Nothing,
             opened: true,
+            commented: false,
             flat: false,
             spoilt: false,
         };
@@ -107,7 +110,7 @@ impl Layout {
             }
         }
         self.text.push_str(word);
-        (self.state.gap, self.state.opened) = (Gap::Space, false);
+        (self.state.gap, self.state.opened, self.state.commented) = (Gap::Space, false, false);
         if self.state.flat && (self.column() > WIDTH || word.contains(['\n', '\r'])) {
             self.state.spoilt = true;
         }
@@ -149,9 +152,11 @@ impl Layout {
     pub fn comment(&mut self, comment: &str, trailing: bool) {
         self.state.spoilt |= self.state.flat;
         let before = self.state;
+        let trailing = trailing && !before.commented;
         self.state.gap = if trailing { Gap::Space } else { before.gap.max(Gap::Line) };
         self.word(comment);
         (self.state.gap, self.state.opened) = (Gap::Line, trailing && before.opened);
+        self.state.commented = true;
     }
 
     /// Starts an indented block after `mark`, or with no mark if it is empty.

@@ -1,5 +1,7 @@
 //! Integration tests, in one binary because linking is slow.
 
+mod animation;
+mod formats;
 mod node_page;
 mod nurbs;
 #[cfg(feature = "render")]

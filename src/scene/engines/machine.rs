@@ -28,6 +28,8 @@ const MEASURE_COST: usize = 1 << 14;
 pub(in crate::scene) struct Machine {
     /// The root of the scene that it was made for.
     pub root: NodeId,
+    /// That of the last run.
+    pub time: f64,
     graph: Graph,
     programs: Programs,
     /// After the still cells have run.
@@ -60,7 +62,15 @@ impl Machine {
         let mut start = State { signals, memories, ..State::default() };
         start.step(&graph.cells, &graph.still, 0.0, &mut programs, measure);
         start.spent = 0;
-        Self { root: scene.root.id, graph, programs, last_tick: start.clone(), start, now: State::default() }
+        Self {
+            root: scene.root.id,
+            time: 0.0,
+            graph,
+            programs,
+            last_tick: start.clone(),
+            start,
+            now: State::default(),
+        }
     }
 
     pub fn is_animated(&self) -> bool {
@@ -73,6 +83,7 @@ impl Machine {
     }
 
     pub fn run(&mut self, time: f64, measure: Measure) {
+        self.time = time;
         let Self { graph, programs, last_tick, .. } = self;
         let ticks =
             if graph.replayed.is_empty() { 0 } else { ((time * TICKS_PER_SECOND).ceil() as u32).max(1) };

@@ -1,0 +1,28 @@
+//! `ivlab fmt`.
+
+use std::path::PathBuf;
+
+use ivlab::document::Document;
+use ivlab::syntax::{self, Encoding};
+
+use crate::{Outcome, open, output, report};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The scene, or `-` for standard input
+    file: PathBuf,
+}
+
+pub fn run(args: &Args) -> Outcome {
+    let name = open::name_of(&args.file);
+    let imported = syntax::import(open::read(&args.file)?).map_err(|error| format!("{name}: {error}"))?;
+    match syntax::format(&imported.text) {
+        Ok(text) => {
+            output::print(syntax::export(&text, Encoding { gzip: false, ..imported.encoding })).map(|()| true)
+        }
+        Err(_) => {
+            report::diagnostics(&mut Document::from_text(&name, imported.text));
+            Err(format!("{name} has errors, so it is not formatted"))
+        }
+    }
+}
