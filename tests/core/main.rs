@@ -1,6 +1,7 @@
 //! Integration tests, in one binary because linking is slow.
 
 mod animation;
+mod examples;
 mod formats;
 mod node_page;
 mod nurbs;
