@@ -3,6 +3,7 @@
 use std::f64::consts::PI;
 
 use ivlab::document::Document;
+use ivlab::traverse::Sides;
 
 const CORNERS: &str = "Coordinate3 { point [ 0 0 0, 2 0 0, 0 2 0, 2 2 0 ] }";
 const PATCH: &str = "numUControlPoints 2 numVControlPoints 2 uKnotVector [0,0,1,1] vKnotVector [0,0,1,1]";
@@ -93,5 +94,14 @@ fn faults_are_reported_on_the_line_that_has_them() {
             diagnostics.iter().any(|found| found.line == 3 && found.message.contains(words)),
             "{diagnostics:?}"
         );
+    }
+}
+
+#[test]
+fn solid_hints_hide_the_back_unless_they_would_hide_the_front() {
+    for (ordering, sides) in [("COUNTERCLOCKWISE", Sides::FrontOnly), ("CLOCKWISE", Sides::LitFromBoth)] {
+        let hints = format!("ShapeHints {{ vertexOrdering {ordering} shapeType SOLID }}");
+        let list = open(&format!("{hints} {CORNERS} NurbsSurface {{ {PATCH} }}")).draw_list();
+        assert_eq!(list.root.items[0].look.sides, sides);
     }
 }

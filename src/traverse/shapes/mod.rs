@@ -13,6 +13,7 @@ use glam::{Vec3, Vec4};
 
 use super::appearance::{self, Looks, Mapping, Traits};
 use super::memo::Memo;
+use super::properties::winding;
 use super::state::{Slot, State, mix, mix_floats};
 use super::{Fault, Item, Look, TextureSource};
 use crate::geometry::text::Face;
@@ -176,8 +177,12 @@ fn build<'n>(node: &'n Node, state: &State<'n>, context: &Context) -> (Rc<Mesh>,
         unlit: billboard || (mesh.topology != Topology::Triangles && mesh.normals.is_empty()),
         billboard,
         translucent: mesh.colors.iter().any(|color| color[3] < u8::MAX),
-        open: billboard
-            || matches!(kind, Kind::Text3 | Kind::AsciiText | Kind::NurbsSurface | Kind::IndexedNurbsSurface),
+        open: match kind {
+            Kind::Text3 | Kind::AsciiText => true,
+            // Its triangles always run anticlockwise, so clockwise hints cannot be meant for it.
+            Kind::NurbsSurface | Kind::IndexedNurbsSurface => winding(state).0 == Some(true),
+            _ => billboard,
+        },
     };
     (Rc::new(mesh), About { traits, faults: (!input.faults.is_empty()).then(|| input.faults.into()) })
 }
