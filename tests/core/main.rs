@@ -8,3 +8,13 @@ mod nurbs;
 #[cfg(feature = "render")]
 mod render;
 mod text;
+#[cfg(feature = "cli")]
+mod cli;
+mod editing;
+mod files;
+mod meaning;
+mod reading;
+#[cfg(feature = "render")]
+mod render;
+mod selecting;
+mod support;

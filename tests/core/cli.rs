@@ -1,0 +1,98 @@
+//! The command line, run as a user runs it.
+
+use std::io::Write;
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use crate::support::HEADER;
+
+/// The exit status, standard output and standard error.
+pub fn run(folder: &Path, args: &str, input: &str) -> (i32, String, String) {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_ivlab"));
+    command
+        .args(args.split(' '))
+        .current_dir(folder)
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped());
+    let mut child = command.spawn().unwrap();
+    child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
+    let output = child.wait_with_output().unwrap();
+    (
+        output.status.code().unwrap(),
+        String::from_utf8(output.stdout).unwrap(),
+        String::from_utf8(output.stderr).unwrap(),
+    )
+}
+
+fn folder(files: &[(&str, &str)]) -> tempfile::TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, body) in files {
+        std::fs::create_dir_all(folder.path().join(name).parent().unwrap()).unwrap();
+        std::fs::write(folder.path().join(name), format!("{HEADER}{body}")).unwrap();
+    }
+    folder
+}
+
+#[test]
+fn the_exit_status_tells_warnings_errors_and_wrong_usage_apart() {
+    let folder = folder(&[("warns.iv", "Cube { widht 1 }"), ("fails.iv", "USE x")]);
+    let status = |args| run(folder.path(), args, "").0;
+    assert_eq!(
+        [status("check warns.iv"), status("check warns.iv fails.iv"), status("info none.iv")],
+        [0, 1, 1]
+    );
+    assert_eq!(
+        [status("check"), status("render warns.iv -o a.png --size 0x1"), status("info warns.iv --time soon")],
+        [2; 3]
+    );
+}
+
+#[test]
+fn a_diagnostic_shows_its_place_and_its_line_without_control_characters() {
+    let (_, _, errors) =
+        run(Path::new("."), "check -", &format!("{HEADER}Cube {{ widht 1 }} # \x1b[31m{}", "x".repeat(5000)));
+    assert!(errors.starts_with("<stdin>:2:8: warning: Cube has no field `widht`"), "{errors}");
+    assert!(errors.contains("Cube { widht 1 }") && errors.contains("did you mean `width`?"), "{errors}");
+    assert!(!errors.contains('\x1b') && errors.len() < 400, "{errors}");
+    let (_, json, _) = run(Path::new("."), "check - --json", "USE x");
+    assert_eq!(serde_json::from_str::<serde_json::Value>(&json).unwrap()[1]["severity"], "error");
+}
+
+#[test]
+fn info_follows_includes_on_the_disk() {
+    let folder = folder(&[
+        ("robot/main.iv", "File { name \"parts/arm.iv\" }"),
+        ("robot/parts/arm.iv", "File { name \"../hand.iv\" }"),
+        ("robot/hand.iv", "Cube { }"),
+    ]);
+    let expected = r#"{"nodes":3,"instances":1,"triangles":12,"area":24.0,"centroid":[0.0,0.0,0.0],"bounds":{"min":[-1.0,-1.0,-1.0],"max":[1.0,1.0,1.0]}}"#;
+    assert_eq!(
+        run(folder.path(), "info robot/main.iv --json", ""),
+        (0, format!("{expected}\n"), String::new())
+    );
+}
+
+#[test]
+fn render_draws_from_the_given_eye_and_spares_its_input() {
+    let folder = folder(&[(
+        "a.iv",
+        "PerspectiveCamera { position 0 50 0 } LightModel { model BASE_COLOR } BaseColor { rgb 1 0 0 } Cube { }",
+    )]);
+    assert_eq!(
+        run(
+            folder.path(),
+            "render a.iv -o a.png --size 40x20 --eye -9,0,0 --target 0,0,0 --background 0,0,1",
+            ""
+        )
+        .0,
+        0
+    );
+    let picture = image::open(folder.path().join("a.png")).unwrap().into_rgb8();
+    assert_eq!(
+        (picture.dimensions(), picture[(20, 10)].0, picture[(1, 1)].0),
+        ((40, 20), [255, 0, 0], [0, 0, 255])
+    );
+    assert_eq!(run(folder.path(), "render a.iv -o ./a.iv", "").0, 1);
+    assert!(std::fs::read_to_string(folder.path().join("a.iv")).unwrap().starts_with(HEADER));
+}
