@@ -211,6 +211,7 @@ impl Document {
         if source.text.as_str().len() - range.len() + insert.len() > MAX_TEXT {
             return false;
         }
+        let (range, insert) = source.text.narrowed(range, insert);
         let mut display = self.display.take().unwrap_or_else(|| Display::new(truth.clone(), &self.files));
         let change = Change::new(range.clone(), insert.len());
         let patch = display.record(name, source, change);

@@ -54,6 +54,22 @@ impl Text {
         self.floor(range.start)..self.floor(range.end.max(range.start))
     }
 
+    /// The same replacement, without the start and the end that it would leave as they are.
+    pub fn narrowed<'a>(&self, range: Range<usize>, insert: &'a str) -> (Range<usize>, &'a str) {
+        let old = &self.text[range.clone()];
+        let tail: usize = old
+            .chars()
+            .rev()
+            .zip(insert.chars().rev())
+            .take_while(|(a, b)| a == b)
+            .map(|(c, _)| c.len_utf8())
+            .sum();
+        let (old, insert) = (&old[..old.len() - tail], &insert[..insert.len() - tail]);
+        let head: usize =
+            old.chars().zip(insert.chars()).take_while(|(a, b)| a == b).map(|(c, _)| c.len_utf8()).sum();
+        (range.start + head..range.end - tail, &insert[head..])
+    }
+
     pub fn replace(&mut self, range: Range<usize>, insert: &str) -> Change {
         let range = self.clamp(range);
         let change = Change::new(range.clone(), insert.len());

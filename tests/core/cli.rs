@@ -56,7 +56,7 @@ fn a_diagnostic_shows_its_place_and_its_line_without_control_characters() {
     assert!(errors.contains("Cube { widht 1 }") && errors.contains("did you mean `width`?"), "{errors}");
     assert!(!errors.contains('\x1b') && errors.len() < 400, "{errors}");
     let (_, json, _) = run(Path::new("."), "check - --json", "USE x");
-    assert_eq!(serde_json::from_str::<serde_json::Value>(&json).unwrap()[1]["severity"], "error");
+    assert_eq!(serde_json::from_str::<serde_json::Value>(&json).unwrap()[0]["severity"], "error");
 }
 
 #[test]

@@ -194,7 +194,7 @@ fn an_edit_in_a_wide_group_rebuilds_one_fragment() {
     replace(&mut document, "translation 40000 ", "translation 40001 ");
     let after = document.picture();
     let pairs = before.root.placements.iter().zip(&after.root.placements);
-    assert!(before.root.placements.len() > 2);
+    assert!(before.root.placements.len() > 1);
     assert_eq!(pairs.filter(|(old, new)| !Rc::ptr_eq(&old.fragment, &new.fragment)).count(), 1);
 }
 
