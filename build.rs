@@ -116,7 +116,7 @@ fn generate(rows: &[TypeRow]) -> Result<String, std::fmt::Error> {
     }
     writeln!(out, "}}\nstatic FIELD_NAMES: [&str; {}] = {:?};", names.len(), Vec::from_iter(&names))?;
 
-    writeln!(out, "static TYPES: [NodeType; {}] = [", rows.len())?;
+    writeln!(out, "#[allow(clippy::approx_constant)] static TYPES: [NodeType; {}] = [", rows.len())?;
     for row in rows {
         let lineage = lineage(rows, row);
         let behaviour =

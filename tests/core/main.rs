@@ -1,20 +1,18 @@
 //! Integration tests, in one binary because linking is slow.
 
 mod animation;
-mod examples;
-mod formats;
-mod node_page;
-mod nurbs;
-#[cfg(feature = "render")]
-mod render;
-mod text;
 #[cfg(feature = "cli")]
 mod cli;
 mod editing;
+mod examples;
 mod files;
+mod formats;
 mod meaning;
+mod node_page;
+mod nurbs;
 mod reading;
 #[cfg(feature = "render")]
 mod render;
 mod selecting;
 mod support;
+mod text;
