@@ -9,4 +9,5 @@ pub mod render;
 pub mod scene;
 pub mod schema;
 pub mod syntax;
+pub mod teach;
 pub mod traverse;

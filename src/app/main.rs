@@ -12,6 +12,7 @@ mod pointer;
 mod resources;
 mod screen;
 mod selection;
+mod settings;
 mod state;
 mod ui;
 mod update;

@@ -15,6 +15,8 @@ pub struct App {
     pub open: RwSignal<String>,
     /// Fires when the document or its selection has changed and the picture has been drawn.
     pub revision: Trigger,
+    /// Fires after each frame of the picture.
+    pub drawn: Trigger,
     /// Fires when the tree should show the selected row.
     pub reveal: Trigger,
     /// From 0 to 1 during a long read.
@@ -82,6 +84,7 @@ singleton!(pub fn app() -> App = App {
     document: RefCell::new(Document::new()),
     open: RwSignal::default(),
     revision: Trigger::new(),
+    drawn: Trigger::new(),
     reveal: Trigger::new(),
     progress: RwSignal::default(),
     no_picture: RwSignal::default(),

@@ -86,3 +86,13 @@ pub fn derived<T: Clone + Default + PartialEq + Send + Sync + 'static>(
         if is_busy() { last.cloned().unwrap_or_default() } else { read() }
     })
 }
+
+/// Like [`derived`], but it follows the clock and the camera too, so it is read after every frame.
+pub fn live<T: Clone + Default + PartialEq + Send + Sync + 'static>(
+    read: impl Fn() -> T + Send + Sync + 'static,
+) -> Memo<T> {
+    derived(move || {
+        app().drawn.track();
+        read()
+    })
+}

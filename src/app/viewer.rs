@@ -7,6 +7,7 @@ use std::rc::Rc;
 use glam::{Vec2, Vec3};
 use ivlab::edit::navigate;
 use ivlab::render::View;
+use ivlab::teach::level;
 use ivlab::traverse::{Camera, DrawList};
 use leptos::prelude::*;
 use wasm_bindgen::JsCast;
@@ -32,6 +33,7 @@ struct Viewer {
     size: Cell<Vec2>,
     background: Cell<[f32; 3]>,
     selection_color: Cell<[f32; 3]>,
+    level_colors: Cell<[[f32; 3]; level::COLORS]>,
     /// Whether the last frame is out of date.
     stale: Cell<bool>,
     frame_due: Cell<bool>,
@@ -59,14 +61,20 @@ pub async fn start() -> Option<&'static str> {
     Some(backend)
 }
 
+/// The colour of a level of the hierarchy, for overlays.
+pub fn level_color(level: usize) -> [f32; 3] {
+    viewer().level_colors.get()[level % level::COLORS]
+}
+
 /// Takes the canvas's colours from the style sheet.
 pub fn theme_changed() {
-    let color = |name| {
+    let color = |name: &str| {
         let [_, channels @ ..] = host::theme_color(name).to_be_bytes();
         channels.map(|channel| f32::from(channel) / 255.0)
     };
     viewer().background.set(color("--canvas"));
     viewer().selection_color.set(color("--selection"));
+    viewer().level_colors.set(std::array::from_fn(|index| color(&format!("--{}", level::class(index)))));
     request_frame();
 }
 
@@ -192,6 +200,7 @@ pub fn draw_if_stale() {
         publish(app().no_picture, screen.draw(picture, &view).err());
         viewer.frames.set(viewer.frames.get().wrapping_add(1));
     }
+    app().drawn.notify();
     if clock().is_playing() && !update::is_busy() {
         request_frame();
     }

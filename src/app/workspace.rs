@@ -12,7 +12,7 @@ use wasm_bindgen_futures::JsFuture;
 use crate::autosave::{self, Origin};
 use crate::clock::clock;
 use crate::state::{app, attempt, complain, doc, inform, open_file, publish};
-use crate::{host, library, resources, update, viewer};
+use crate::{host, library, resources, settings, update, viewer};
 
 /// The names of the workspace's files: the main one, and then the others in order.
 pub fn names() -> Vec<String> {
@@ -32,7 +32,12 @@ pub fn is_text(name: &str) -> bool {
 
 pub fn manifest() -> Manifest {
     let main = main_file();
-    Manifest { open: Some(open_file()).filter(|open| *open != main), main, camera: viewer::chosen_camera() }
+    Manifest {
+        open: Some(open_file()).filter(|open| *open != main),
+        main,
+        camera: viewer::chosen_camera(),
+        view: settings::stored(),
+    }
 }
 
 /// Lends out all files, as they would be on disk.
@@ -67,6 +72,7 @@ fn replace(manifest: &Manifest, origin: Origin, make: impl FnOnce() -> Document)
     *doc() = document;
     resources::forget_fonts();
     clock().reset();
+    settings::restore(&manifest.view);
     publish(app().notice, None);
     host::editor().forget(None);
     show(manifest.open.as_ref().filter(|open| is_text(open)).unwrap_or(&manifest.main));

@@ -78,7 +78,8 @@ mod tests {
         DPSM1RILE7OzOTlcsvMSVWoVsgDuksBYcxLkC6FWl4u5_w8oHQtF8N_AGPaQd4";
 
     fn workspace() -> (Manifest, Vec<File<'static>>) {
-        let manifest = Manifest { main: "main.iv".into(), open: None, camera: Some(Camera::default()) };
+        let manifest =
+            Manifest { main: "main.iv".into(), camera: Some(Camera::default()), ..Manifest::default() };
         let main = File::new("main.iv", b"#Inventor V2.1 ascii\r\nFile { name \"parts/caf\xe9.iv\" }\r\n");
         (manifest, vec![main, File::new("parts/café.iv", b"Cone {}\n\0\xff"), File::new("empty.iv", b"")])
     }

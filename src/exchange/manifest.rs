@@ -1,5 +1,7 @@
 //! What a share link and a saved scene record besides their files.
 
+use std::collections::BTreeMap;
+
 use glam::{Quat, Vec3};
 use serde::{Deserialize, Serialize};
 
@@ -15,6 +17,8 @@ pub struct Manifest {
     /// The file in the editor, if it is another.
     pub open: Option<String>,
     pub camera: Option<Camera>,
+    /// The open view of the side panel and its settings, by name.
+    pub view: BTreeMap<String, String>,
 }
 
 /// The stored form. Unknown members are ignored, so an optional one can be added without a new version.
@@ -27,6 +31,8 @@ struct Stored {
     open: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     camera: Option<StoredCamera>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    view: BTreeMap<String, String>,
 }
 
 /// A number that is not finite is written as `null`, which costs the camera and not the scene.
@@ -68,17 +74,18 @@ impl Manifest {
     /// One line of JSON.
     pub fn to_json(&self) -> String {
         let camera = self.camera.as_ref().map(StoredCamera::new);
-        let stored = Stored { version: VERSION, main: self.main.clone(), open: self.open.clone(), camera };
+        let Self { main, open, view, .. } = self.clone();
+        let stored = Stored { version: VERSION, main, open, camera, view };
         serde_json::to_string(&stored).unwrap_or_default()
     }
 
     pub fn from_json(json: &[u8]) -> Result<Self, Error> {
-        let Stored { version, main, open, camera } =
+        let Stored { version, main, open, camera, view } =
             serde_json::from_slice(json).map_err(|error| Error::DamagedManifest(error.to_string()))?;
         if version > VERSION {
             return Err(Error::NewerVersion);
         }
-        Ok(Self { main, open, camera: camera.as_ref().and_then(StoredCamera::camera) })
+        Ok(Self { main, open, camera: camera.as_ref().and_then(StoredCamera::camera), view })
     }
 }
 
@@ -94,7 +101,22 @@ mod tests {
         );
         let lens = Lens::Orthographic { height: 8.0 };
         let camera = Camera { position: Vec3::new(1.0, 2.0, 3.0), lens, ..Camera::default() };
-        let manifest = Manifest { main: "a.iv".into(), open: Some("b.iv".into()), camera: Some(camera) };
+        let manifest = Manifest {
+            main: "a.iv".into(),
+            open: Some("b.iv".into()),
+            camera: Some(camera),
+            ..Manifest::default()
+        };
+        assert_eq!(Manifest::from_json(frozen.as_bytes()), Ok(manifest.clone()));
+        assert_eq!(manifest.to_json(), frozen);
+    }
+
+    #[test]
+    fn the_open_view_is_stored_by_name() {
+        let frozen = r#"{"version":1,"main":"","view":{"chain.vectors":"rows","tab":"Matrices"}}"#;
+        let view =
+            [("tab", "Matrices"), ("chain.vectors", "rows")].map(|(key, value)| (key.into(), value.into()));
+        let manifest = Manifest { view: view.into(), ..Manifest::default() };
         assert_eq!(Manifest::from_json(frozen.as_bytes()), Ok(manifest.clone()));
         assert_eq!(manifest.to_json(), frozen);
     }

@@ -1,5 +1,6 @@
 //! The panels.
 
+pub mod controls;
 pub mod icons;
 mod problems;
 mod requests;
@@ -35,26 +36,36 @@ fn page() -> impl IntoView {
     view! {
         <div class="page">
             {toolbar::toolbar()}
-            <main class="panes">
+            <main class="panes" id="panes">
                 <div class="views" id="views">
                     <section class="pane text" aria-label="Text" style=style(text_width)>{text::pane()}</section>
-                    {splitter("Width of the text", text_width)}
+                    {splitter("Width of the text", text_width, Edge::Left)}
                     <section class="pane outline" style=style(tree_width)>{tree::pane()}</section>
-                    {splitter("Width of the tree", tree_width)}
+                    {splitter("Width of the tree", tree_width, Edge::Left)}
                     <section class="pane stage" aria-label="Picture">{stage::pane()}</section>
                 </div>
-                {side::panel}
+                {side::panel()}
             </main>
             {toast}
         </div>
     }
 }
 
-/// Sets the width of the pane to its left, in percent of the three views.
-fn splitter(label: &'static str, width: Preference<f64>) -> AnyView {
+/// On which side of a splitter its pane lies.
+enum Edge {
+    Left,
+    Right,
+}
+
+/// Sets the width of a pane, in percent of the element that holds both.
+fn splitter(label: &'static str, width: Preference<f64>, edge: Edge) -> AnyView {
+    let (holder, sign) = match edge {
+        Edge::Left => ("views", 1.0),
+        Edge::Right => ("panes", -1.0),
+    };
     let resize = move |to: f64| width.set(to.clamp(0.0, 75.0));
-    let percent = |event: &PointerEvent| {
-        f64::from(event.client_x()) / f64::from(host::element("views").client_width()) * 100.0
+    let percent = move |event: &PointerEvent| {
+        f64::from(event.client_x()) / f64::from(host::element(holder).client_width()) * 100.0 * sign
     };
     // The width less the pointer's position, while it is dragged.
     let grip = StoredValue::new(None);
@@ -69,8 +80,8 @@ fn splitter(label: &'static str, width: Preference<f64>) -> AnyView {
         }
     };
     let key = move |event: KeyboardEvent| match event.key().as_str() {
-        "ArrowLeft" => resize(width.value.get_untracked() - 2.0),
-        "ArrowRight" => resize(width.value.get_untracked() + 2.0),
+        "ArrowLeft" => resize(width.value.get_untracked() - 2.0 * sign),
+        "ArrowRight" => resize(width.value.get_untracked() + 2.0 * sign),
         _ => {}
     };
     view! {

@@ -3,9 +3,10 @@
 use leptos::prelude::*;
 use serde_json::Value;
 
-use super::icons;
 use super::widgets::{icon_button, labelled, tab};
-use crate::state::{app, complain, doc};
+use super::{Edge, controls, icons, splitter};
+use crate::settings::Setting;
+use crate::state::{Preference, app, complain, doc, publish};
 use crate::{commands, update, workspace};
 
 struct Tab {
@@ -13,32 +14,52 @@ struct Tab {
     content: fn() -> AnyView,
 }
 
-const TABS: &[Tab] = &[
-    Tab { title: "Scene", content: facts },
-    Tab { title: "Files", content: files },
-    Tab { title: "Keys", content: keys },
-];
+/// In the order Inspect, Matrices, Steps, Graph, Mesh, Bounds, Model, Scene. Links name a tab by its title.
+const TABS: &[Tab] = &[Tab { title: "Scene", content: scene }];
+
+/// Opens the tab with a title, if there is one.
+pub fn open(title: &str) {
+    if let Some(tab) = TABS.iter().find(|tab| tab.title == title) {
+        publish(app().side, Some(tab.title));
+    }
+}
 
 pub fn toggle() {
     app().side.update(|side| *side = if side.is_some() { None } else { Some(TABS[0].title) });
 }
 
-pub fn panel() -> Option<impl IntoView> {
-    let title = app().side.get()?;
-    let tabs = TABS.iter().map(|each| {
-        tab(each.title.into(), move || each.title == title, move || app().side.set(Some(each.title)))
-    });
-    Some(view! {
-        <aside class="pane side">
-            <div class="pane-bar">
-                <div class="tabs" role="tablist" aria-label="Tools">{tabs.collect_view()}</div>
-                {icon_button(icons::CLOSE, "Close the side panel".into(), toggle)}
-            </div>
-            <div role="tabpanel" aria-label=title>
-                {TABS.iter().find(|each| each.title == title).map(|each| untrack(each.content))}
-            </div>
-        </aside>
-    })
+/// A tab's content is made when it opens and dropped when it closes, so a closed one costs nothing.
+pub fn panel() -> impl IntoView {
+    let width = Preference::new("side-width", 34.0);
+    let is_open = Memo::new(|_| app().side.get().is_some());
+    let content = || {
+        let tab = TABS.iter().find(|tab| app().side.get() == Some(tab.title))?;
+        Some(view! { <div role="tabpanel" aria-label=tab.title>{untrack(tab.content)}</div> })
+    };
+    let heading = |each: &'static Tab| {
+        tab(each.title.into(), || app().side.get() == Some(each.title), || open(each.title))
+    };
+    move || {
+        is_open.get().then(|| {
+            view! {
+                {splitter("Width of the side panel", width, Edge::Right)}
+                <aside class="pane side" style=move || format!("--width: {}%", width.value.get())>
+                    <div class="pane-bar">
+                        <div class="tabs" role="tablist" aria-label="Tools">
+                            {TABS.iter().map(heading).collect_view()}
+                        </div>
+                        {icon_button(icons::CLOSE, "Close the side panel".into(), toggle)}
+                    </div>
+                    {content}
+                </aside>
+            }
+        })
+    }
+}
+
+fn scene() -> AnyView {
+    const PAGE: Setting = Setting::new("scene.page", "facts");
+    controls::pages(PAGE, &[("facts", "Facts", facts), ("files", "Files", files), ("keys", "Keys", keys)])
 }
 
 fn table(heading: &'static str, rows: Vec<(&'static str, String)>) -> AnyView {

@@ -1,0 +1,94 @@
+//! The open view of the side panel and each view's settings, which travel in the share link.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+
+use leptos::prelude::*;
+
+use crate::state::{app, singleton};
+use crate::ui::side;
+use crate::{autosave, viewer};
+
+/// The key of the open tab.
+const TAB: &str = "tab";
+
+#[derive(Default)]
+struct Store {
+    /// Only those that differ from their defaults.
+    values: RefCell<BTreeMap<String, String>>,
+    triggers: RefCell<BTreeMap<&'static str, ArcTrigger>>,
+}
+
+singleton!(fn store() -> Store = Store::default());
+
+/// Keys and values are part of the link format, so keep their meaning. A link may hold any value.
+#[derive(Clone, Copy)]
+pub struct Setting {
+    key: &'static str,
+    default: &'static str,
+}
+
+impl Setting {
+    /// The key starts with the view's name, as in `chain.vectors`. A switch is `on` or `off`.
+    pub const fn new(key: &'static str, default: &'static str) -> Self {
+        Self { key, default }
+    }
+
+    fn trigger(self) -> ArcTrigger {
+        store().triggers.borrow_mut().entry(self.key).or_default().clone()
+    }
+
+    /// A view or an effect that calls this runs again when the value changes.
+    pub fn get(self) -> String {
+        self.trigger().track();
+        store().values.borrow().get(self.key).map_or(self.default, String::as_str).to_owned()
+    }
+
+    pub fn is(self, value: &str) -> bool {
+        self.get() == value
+    }
+
+    pub fn is_on(self) -> bool {
+        self.is("on")
+    }
+
+    /// Always finite.
+    pub fn number(self) -> f32 {
+        let parse = |text: &str| fast_float2::parse::<f32, _>(text).ok().filter(|number| number.is_finite());
+        parse(&self.get()).or_else(|| parse(self.default)).unwrap_or_default()
+    }
+
+    /// Also asks for a frame, since overlays depend on settings.
+    pub fn set(self, value: &str) {
+        if untrack(|| self.is(value)) {
+            return;
+        }
+        match value == self.default {
+            true => store().values.borrow_mut().remove(self.key),
+            false => store().values.borrow_mut().insert(self.key.into(), value.into()),
+        };
+        self.trigger().notify();
+        viewer::request_frame();
+        autosave::view_changed();
+    }
+
+    pub fn toggle(self) {
+        self.set(if untrack(|| self.is_on()) { "off" } else { "on" });
+    }
+}
+
+/// What to store with the scene. With the panel closed, there is nothing.
+pub fn stored() -> BTreeMap<String, String> {
+    let Some(tab) = app().side.get_untracked() else { return BTreeMap::new() };
+    let mut values = store().values.borrow().clone();
+    values.insert(TAB.into(), tab.into());
+    values
+}
+
+/// Takes on a stored scene's view. A scene without one leaves the panel as it is.
+pub fn restore(values: &BTreeMap<String, String>) {
+    let Some(tab) = values.get(TAB) else { return };
+    store().values.replace(values.clone());
+    store().triggers.borrow().values().for_each(Notify::notify);
+    side::open(tab);
+}
