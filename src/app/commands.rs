@@ -34,6 +34,8 @@ commands! {
     DOWNLOAD: "Download this file", DOWNLOAD, Some("Ctrl+S"), workspace::download_file;
     DOWNLOAD_ALL: "Download all files as a zip archive", ARCHIVE, None, workspace::download_all;
     FORMAT: "Format the text", FORMAT, Some("Shift+Alt+F"), workspace::format;
+    UNDO: "Undo", CLOSE, Some("Ctrl+Z"), || crate::host::editor().undo();
+    REDO: "Redo", CLOSE, Some("Ctrl+Shift+Z"), || crate::host::editor().redo();
     HOME: "Home view", HOME, Some("H"), viewer::go_home;
     VIEW_ALL: "View all", FRAME, Some("A"), viewer::view_all;
     VIEW_SELECTION: "View the selection", TARGET, Some("F"), viewer::view_selection;
@@ -63,6 +65,9 @@ fn chord(event: &KeyboardEvent) -> String {
 pub fn watch_keys() {
     window_event_listener(leptos::ev::keydown, |event| {
         let chord = chord(&event);
+        if chord == "Escape" && crate::editing::in_gesture() {
+            return crate::editing::cancel();
+        }
         if chord == "Escape" && app().menu.get_untracked().is_some() {
             return app().menu.set(None);
         }

@@ -73,6 +73,16 @@ extern "C" {
     pub fn refresh(this: &Editor, reveal: Option<usize>, focus: bool);
     #[wasm_bindgen(method)]
     pub fn rewrite(this: &Editor, text: &str);
+    #[wasm_bindgen(method)]
+    pub fn change(this: &Editor, changes: &str, in_gesture: bool);
+    #[wasm_bindgen(method, js_name = endGesture)]
+    pub fn end_gesture(this: &Editor);
+    #[wasm_bindgen(method, js_name = revertGesture)]
+    pub fn revert_gesture(this: &Editor);
+    #[wasm_bindgen(method)]
+    pub fn undo(this: &Editor);
+    #[wasm_bindgen(method)]
+    pub fn redo(this: &Editor);
 
     pub type NamedBytes;
     #[wasm_bindgen(method, getter)]

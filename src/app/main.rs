@@ -6,6 +6,7 @@ mod autosave;
 mod bridge;
 mod clock;
 mod commands;
+mod editing;
 mod host;
 mod library;
 mod pointer;

@@ -1,3 +1,15 @@
 //! Gestures and refactorings, as plain functions that know nothing of the page.
 
 pub mod navigate;
+
+mod change;
+mod fields;
+mod nodes;
+mod number;
+mod source;
+
+pub use change::{Declined, Edit, Outcome, apply, apply_to_text};
+pub use fields::{remove_field, set_floats, set_floats_from, set_ints, set_value};
+pub use nodes::{Place, insert_node, node_text, remove_node};
+pub use number::{decimals_for, number, numbers, quoted, round, tidy};
+pub use source::Source;

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Token {
+pub(crate) enum Token {
     Word,
     Number,
     /// With whether its closing quote was found. One that has none ends with its line.
@@ -15,7 +15,7 @@ pub(super) enum Token {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Lexer<'a> {
+pub(crate) struct Lexer<'a> {
     pub text: &'a str,
     pub pos: usize,
 }

@@ -27,6 +27,7 @@ pub use format::format;
 pub use header::Dialect;
 pub use highlight::{Highlight, head_len, highlight};
 pub use hints::{did_you_mean, quote};
+pub(crate) use lexer::{Lexer, Token};
 pub use note::{Note, Severity};
 pub use parser::{Change, Tree};
 pub use portable::{Overrides, Portable, portable};

@@ -1,15 +1,23 @@
 // Binds CodeMirror to the open file. CodeMirror owns the undo history, and sends each change to Rust.
 
-import { defaultKeymap, history, historyKeymap, indentWithTab, isolateHistory } from "@codemirror/commands";
+import {
+  defaultKeymap,
+  historyKeymap,
+  indentWithTab,
+  isolateHistory,
+  redo,
+  undo,
+} from "@codemirror/commands";
 import { bracketMatching } from "@codemirror/language";
 import { lintGutter, setDiagnostics } from "@codemirror/lint";
 import { search, searchKeymap } from "@codemirror/search";
-import { EditorState, type Extension, Text, type Transaction } from "@codemirror/state";
+import { type ChangeSpec, EditorState, type Extension, Text, type Transaction } from "@codemirror/state";
 import { drawSelection, EditorView, highlightSpecialChars, keymap, lineNumbers } from "@codemirror/view";
 
 import { nextTask } from "../browser";
 import type { Core, Marks } from "../core";
 import { highlighting, selectedNode, setSelected, type Token } from "./decorations";
+import { Gesture } from "./gesture";
 import { lines, separatorOf } from "./lines";
 
 /** How many characters are split into lines between two chances for the browser to paint. */
@@ -36,6 +44,7 @@ export class Editor {
   private current = false;
   private arrival: Arrival | undefined;
   private markedProblems = false;
+  private readonly gesture = new Gesture();
 
   constructor(
     parent: HTMLElement,
@@ -45,7 +54,7 @@ export class Editor {
       lines,
       lineNumbers(),
       lintGutter(),
-      history(),
+      this.gesture.history,
       drawSelection(),
       bracketMatching(),
       search({ top: true }),
@@ -130,6 +139,45 @@ export class Editor {
       annotations: isolateHistory.of("full"),
       scrollIntoView: true,
     });
+  }
+
+  /** Makes changes, given as JSON, as a step of the history or as a part of the gesture's step. */
+  change(json: string, inGesture: boolean): void {
+    this.catchUp();
+    const { state } = this.view;
+    const changes = state.changes(JSON.parse(json) as ChangeSpec);
+    const annotations = inGesture
+      ? this.gesture.record(this.file, state, changes)
+      : isolateHistory.of("full");
+    this.view.dispatch({ changes, annotations });
+  }
+
+  endGesture(): void {
+    this.gesture.end();
+    this.view.dispatch({ annotations: isolateHistory.of("full") });
+  }
+
+  /** Takes back what the gesture did to the open file, and leaves no trace in its history. */
+  revertGesture(): void {
+    this.catchUp();
+    const start = this.gesture.startOf(this.file);
+    if (!start) return;
+    if (start.changes.newLength !== this.view.state.doc.length) return;
+    this.view.dispatch({ changes: start.changes.invert(start.state.doc), filter: false });
+    const scroll = this.view.scrollSnapshot();
+    this.view.setState(start.state);
+    this.view.dispatch({ effects: scroll });
+    this.markedProblems = true;
+  }
+
+  undo(): void {
+    this.catchUp();
+    undo(this.view);
+  }
+
+  redo(): void {
+    this.catchUp();
+    redo(this.view);
   }
 
   private catchUp(): void {
