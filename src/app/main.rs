@@ -8,6 +8,7 @@ mod clock;
 mod commands;
 mod editing;
 mod host;
+mod layers;
 mod library;
 mod pointer;
 mod resources;

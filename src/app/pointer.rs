@@ -16,8 +16,9 @@ const RADIANS_PER_PIXEL: f32 = 0.008;
 /// What a tool does with the pointer from press to release. Points are in CSS pixels.
 pub trait Drag {
     fn moved(&mut self, to: Vec2);
-    /// Not called when the gesture is cancelled, as a second finger does.
     fn released(&mut self, at: Vec2);
+    /// Called instead of `released` when a second finger or the browser ends the gesture.
+    fn cancelled(&mut self) {}
 }
 
 /// A tool takes a press by returning a drag. They are asked in order, and the viewer takes what is left.
@@ -33,12 +34,13 @@ struct Gesture {
 
 singleton!(fn gesture() -> RefCell<Gesture> = RefCell::default());
 
-fn position(event: &MouseEvent) -> Vec2 {
+/// In CSS pixels from the canvas's top left corner.
+pub fn position(event: &MouseEvent) -> Vec2 {
     Vec2::new(event.offset_x() as f32, event.offset_y() as f32)
 }
 
 /// From CSS pixels to the view's range of -1 to 1, with Y up.
-fn in_view(pixel: Vec2) -> Vec2 {
+pub fn in_view(pixel: Vec2) -> Vec2 {
     (pixel / viewer::size() * 2.0 - 1.0) * Vec2::new(1.0, -1.0)
 }
 
@@ -94,6 +96,9 @@ pub fn press(event: PointerEvent) {
         gesture.pointers.clear();
     }
     gesture.pointers.push((event.pointer_id(), position(&event)));
+    if let Some(mut drag) = gesture.drag.take() {
+        drag.cancelled();
+    }
     gesture.drag =
         if gesture.pointers.len() == 1 { TOOLS.iter().find_map(|tool| tool(&event)) } else { None };
 }
@@ -116,8 +121,8 @@ pub fn follow(event: PointerEvent) {
 pub fn release(event: PointerEvent) {
     let mut gesture = gesture().borrow_mut();
     gesture.pointers.retain(|&(id, _)| id != event.pointer_id());
-    if let Some(mut drag) = gesture.drag.take().filter(|_| event.type_() == "pointerup") {
-        drag.released(position(&event));
+    if let Some(mut drag) = gesture.drag.take() {
+        if event.type_() == "pointerup" { drag.released(position(&event)) } else { drag.cancelled() }
     }
 }
 

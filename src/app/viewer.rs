@@ -15,7 +15,7 @@ use wasm_bindgen::JsCast;
 use crate::clock::clock;
 use crate::screen::Screen;
 use crate::state::{app, doc, publish, singleton};
-use crate::{autosave, host, update};
+use crate::{autosave, host, layers, update};
 
 /// How many frames may wait for the GPU before another is held back.
 const MAX_BACKLOG: usize = 2;
@@ -75,7 +75,7 @@ pub fn theme_changed() {
     viewer().background.set(color("--canvas"));
     viewer().selection_color.set(color("--selection"));
     viewer().level_colors.set(std::array::from_fn(|index| color(&format!("--{}", level::class(index)))));
-    request_frame();
+    layers::redraw();
 }
 
 /// The camera for the canvas's present shape.
@@ -182,6 +182,8 @@ pub fn draw_if_stale() {
     if !update::is_busy() {
         take_picture();
     }
+    let picture = viewer.shown.borrow().0.clone();
+    let overlay = layers::for_frame(&picture);
     if let Some(screen) = &mut *viewer.screen.borrow_mut() {
         let (picture, selection) = &*viewer.shown.borrow();
         let pixel_ratio =
@@ -195,6 +197,7 @@ pub fn draw_if_stale() {
             selection_color: viewer.selection_color.get(),
             grid: app().grid.value.get_untracked(),
             axes: app().axes.value.get_untracked(),
+            overlay,
             ..View::default()
         };
         publish(app().no_picture, screen.draw(picture, &view).err());

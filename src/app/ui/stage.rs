@@ -42,6 +42,7 @@ pub fn pane() -> impl IntoView {
             on:keydown=pointer::key
             on:contextmenu=|event| event.prevent_default()
         />
+        <div id="labels" aria-hidden="true" />
         <div class="floating view-tools" role="group" aria-label="View">
             {tool(&commands::HOME, None)}
             {tool(&commands::VIEW_ALL, None)}

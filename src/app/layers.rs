@@ -1,0 +1,129 @@
+//! What the page's features draw over the scene: overlays, and labels pinned to points of the world.
+
+use std::cell::{Cell, RefCell};
+use std::rc::{Rc, Weak};
+
+use glam::{Affine3A, Vec2};
+use ivlab::document::Path;
+use ivlab::geometry::Rgba;
+use ivlab::overlay::{Label, Overlay};
+use ivlab::traverse::{Camera, DrawList, Fragment};
+
+use crate::state::{doc, singleton};
+use crate::{host, update, viewer};
+
+/// More labels than this could not be read.
+const MAX_LABELS: usize = 400;
+
+struct Layer {
+    name: &'static str,
+    draw: Rc<dyn Fn(&mut Overlay)>,
+    follows_camera: bool,
+}
+
+#[derive(Default)]
+struct Layers {
+    layers: RefCell<Vec<Layer>>,
+    stale: Cell<bool>,
+    /// What the layers were last drawn for.
+    drawn_for: RefCell<(Weak<DrawList>, Option<Path>, Option<Camera>)>,
+    fragment: RefCell<Option<Rc<Fragment>>>,
+    labels: RefCell<Vec<Label>>,
+}
+
+singleton!(fn layers() -> Layers = Layers::default());
+
+/// Adds a layer, or replaces the one of that name. `draw` may use the document. It runs before the
+/// next frame, and again whenever the picture or the selection has changed.
+pub fn show(name: &'static str, draw: impl Fn(&mut Overlay) + 'static) {
+    add(Layer { name, draw: Rc::new(draw), follows_camera: false });
+}
+
+/// Like [`show`], for a layer that must also be drawn anew when the camera moves. That costs more.
+pub fn show_for_camera(name: &'static str, draw: impl Fn(&mut Overlay) + 'static) {
+    add(Layer { name, draw: Rc::new(draw), follows_camera: true });
+}
+
+fn add(layer: Layer) {
+    hide(layer.name);
+    layers().layers.borrow_mut().push(layer);
+    redraw();
+}
+
+pub fn hide(name: &'static str) {
+    let index = layers().layers.borrow().iter().position(|layer| layer.name == name);
+    if let Some(index) = index {
+        layers().layers.borrow_mut().remove(index);
+        redraw();
+    }
+}
+
+/// Draws the layers anew, as when a setting or the theme has changed.
+pub fn redraw() {
+    layers().stale.set(true);
+    viewer::request_frame();
+}
+
+/// A colour of the style sheet, such as `--accent`.
+pub fn color(name: &str) -> Rgba {
+    (host::theme_color(name) << 8 | 0xff).to_be_bytes()
+}
+
+/// The overlay for a frame that shows `picture`. It also moves the labels to their places.
+pub fn for_frame(picture: &Rc<DrawList>) -> Option<Rc<Fragment>> {
+    let state = layers();
+    if !update::is_busy() && (state.stale.get() || !state.layers.borrow().is_empty()) {
+        let camera = state.layers.borrow().iter().any(|layer| layer.follows_camera).then(viewer::camera);
+        let selected = doc().selected().cloned();
+        let last = state.drawn_for.replace((Rc::downgrade(picture), selected.clone(), camera));
+        if state.stale.take()
+            || last.0.as_ptr() != Rc::as_ptr(picture)
+            || (last.1, last.2) != (selected, camera)
+        {
+            draw_all();
+        }
+    }
+    place_labels();
+    state.fragment.borrow().clone()
+}
+
+fn draw_all() {
+    let draws: Vec<_> = layers().layers.borrow().iter().map(|layer| layer.draw.clone()).collect();
+    let (mut all, mut labels) = (Overlay::default(), Vec::new());
+    for draw in draws {
+        let mut overlay = Overlay::default();
+        draw(&mut overlay);
+        labels.append(&mut overlay.labels);
+        overlay.finish().into_iter().for_each(|fragment| all.place(fragment, Affine3A::IDENTITY));
+    }
+    layers().fragment.replace(all.finish());
+    layers().labels.replace(labels);
+}
+
+fn place_labels() {
+    let (camera, size, parent) = (viewer::camera(), viewer::size(), host::element("labels"));
+    let labels = layers().labels.borrow();
+    let in_sight = labels.iter().filter_map(|label| {
+        let point =
+            camera.project(label.at, viewer::aspect()).filter(|point| point.abs().max_element() < 1.0)?;
+        Some((label, (point * Vec2::new(0.5, -0.5) + 0.5) * size))
+    });
+    let mut next = parent.first_element_child();
+    for (label, at) in in_sight.take(MAX_LABELS) {
+        let Some(span) = next.or_else(|| {
+            let span = leptos::prelude::document().create_element("span").ok()?;
+            parent.append_child(&span).ok().map(|_| span)
+        }) else {
+            return;
+        };
+        let (x, y, color) = (at.x as i32, at.y as i32, u32::from_be_bytes(label.color));
+        // The name is valid, which is all that could fail.
+        let _ = span.set_attribute("style", &format!("translate:{x}px {y}px;color:#{color:08x}"));
+        span.set_text_content(Some(&label.text));
+        next = span.next_element_sibling();
+    }
+    while let Some(spare) = next {
+        next = spare.next_element_sibling();
+        spare.remove();
+    }
+}
