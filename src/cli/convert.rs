@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::builder::{PathBufValueParser, TypedValueParser};
 use ivlab::document::Document;
 use ivlab::schema::{Field, Kind};
-use ivlab::syntax::{self, Encoding, Node, Value};
+use ivlab::syntax::{self, Encoding, Node, Severity, Value};
 
 use crate::{Outcome, open, output, report};
 
@@ -38,7 +38,7 @@ pub fn run(args: &Args) -> Outcome {
     // A binary file stores a value for every field, and readers keep it until the source changes.
     let connected = if args.binary { document.moment().connected_values() } else { Default::default() };
     let folders = (folder(&args.file), folder(&args.output));
-    let portable = syntax::portable(&scene.root, &|node| {
+    let portable = syntax::portable(&scene.root, args.binary, &|node| {
         let mut values = connected.get(&node.id).cloned().unwrap_or_default();
         values.retain(|(field, _)| !node.has(*field));
         values.extend(moved_names(node, &folders.0, &folders.1));
@@ -48,11 +48,22 @@ pub fn run(args: &Args) -> Outcome {
         true => syntax::binary::write(&portable.root),
         false => syntax::export(&syntax::write("#Inventor V2.1 ascii", &portable.root), Encoding::default()),
     };
+    check(bytes.clone())?;
     output::write(&args.output, &bytes)?;
     for loss in portable.losses {
-        report::failure(&format!("warning: {loss}, since Inventor 2.1 does not have it"));
+        report::failure(&format!("warning: {loss}"));
     }
     Ok(true)
+}
+
+/// Fields are written before children, which in an odd file puts a `USE` before its `DEF`.
+fn check(bytes: Vec<u8>) -> Result<(), String> {
+    let mut written = Document::unshaded().without_translation();
+    written.insert("<result>", bytes).map_err(|error| error.to_string())?;
+    match written.scene().notes.iter().find(|note| note.1.severity == Severity::Error) {
+        Some((_, note)) => Err(format!("this scene cannot be converted: in the result, {}", note.message)),
+        None => Ok(()),
+    }
 }
 
 /// The folder that a file is in, with links followed.

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::fields::legal_name;
+use super::fields::{is_typed, legal_name};
 use super::{Child, Entry, Flags, Node, Value};
 use crate::schema::{Field, Kind, Role};
 
@@ -39,9 +39,10 @@ pub struct Portable {
 /// The values that a node's fields are to have instead of their own.
 pub type Overrides<'a> = &'a dyn Fn(&Node) -> Vec<(Field, Value)>;
 
-pub fn portable(root: &Node, overrides: Overrides) -> Portable {
+/// `binary` says which writer the result is for.
+pub fn portable(root: &Node, binary: bool, overrides: Overrides) -> Portable {
     let mut losses = Vec::new();
-    let mut root = restate(root, overrides, &mut losses);
+    let mut root = restate(root, binary, overrides, &mut losses);
     if root.flags.contains(Flags::VRML1) {
         let mut hints = Node::draft(Kind::ShapeHints);
         let ignored =
@@ -77,29 +78,73 @@ fn remove(node: &mut Node, unwanted: impl Fn(Field) -> bool) {
         std::mem::take(&mut node.entries).into_iter().filter(|entry| !unwanted(entry.field)).collect();
 }
 
-fn restate(original: &Node, overrides: Overrides, losses: &mut Vec<String>) -> Node {
+fn restate(original: &Node, binary: bool, overrides: Overrides, losses: &mut Vec<String>) -> Node {
     let mut node = original.redraft();
     let kind = node.kind;
     node.name = node.name.map(|name| legal_name(name.as_bytes()).into());
     if node.is_link() {
         node.children = Box::default();
     }
+    if binary && node.entries.iter().any(is_fed_by_extension) {
+        losses.push("connections to extension types are left out".into());
+        node.entries = node.entries.into_iter().filter(|entry| !is_fed_by_extension(entry)).collect();
+    }
+    for entry in node.entries.iter_mut().filter(|_| !binary) {
+        // Other readers take a backslash before the closing quote for an escape, doubled or not.
+        if let Value::Texts(texts) = &mut entry.value {
+            let closable =
+                |text: &str| if text.ends_with('\\') { format!("{text} ").into() } else { text.into() };
+            *texts = texts.iter().map(|text| closable(text)).collect();
+        }
+    }
     for part in node.entries.iter_mut().flat_map(|entry| entry.value.nodes_mut()).chain(&mut node.children) {
-        part.node = restate(&part.node, overrides, losses).finish();
+        part.node = restate(&part.node, binary, overrides, losses).finish();
     }
     overrides(original).into_iter().for_each(|(field, value)| set(&mut node, field, value));
+    // Coin3D reads no extension node from a binary file, and has its own syntax for VRML97's types.
+    // The children of one that has no descriptions are drawn, which only a Separator would get them.
+    let is_separator = node.declarations().is_empty() && !node.children.is_empty();
+    if is_extension(&node) && (binary || is_separator || node.type_name().starts_with("VRML")) {
+        losses.push(format!(
+            "the type {} is replaced by standard nodes that look the same here",
+            node.type_name()
+        ));
+        return standard(node);
+    }
     for (_, field) in ADDED_FIELDS.into_iter().filter(|added| added.0 == kind) {
         if node.value(field) != Node::draft(kind).value(field) {
-            losses.push(format!("`{}` of {} is left out", node.field_name(field), kind.name()));
+            losses.push(format!(
+                "`{}` of {} is left out, since Inventor 2.1 lacks it",
+                node.field_name(field),
+                kind.name()
+            ));
         }
         remove(&mut node, |written| written == field);
     }
     for (_, field, word, nearest) in ADDED_CHOICES.into_iter().filter(|added| added.0 == kind) {
         if node.choice(field) == word {
-            losses.push(format!("{word} of {} is written as {nearest}", kind.name()));
+            losses.push(format!(
+                "{word} of {} is written as {nearest}, since Inventor 2.1 lacks it",
+                kind.name()
+            ));
             choose(&mut node, field, nearest);
         }
     }
+    if binary && is_typed(kind) && kind != Kind::GlobalField {
+        losses.push(format!("{} is stored as Coin3D reads it, which SGI's library does not", kind.name()));
+    }
+    if binary && kind == Kind::MaterialIndex {
+        losses.push("MaterialIndex is left out, since Coin3D reads none from a binary file".into());
+        return Node { name: node.name, ..Node::draft(Kind::Group) };
+    }
+    // Coin3D refuses NULL, which is the default of all but a kit's shape.
+    let is_null = |field| {
+        let is_single = original.field_type(field).is_some_and(|ty| !ty.many);
+        is_single
+            && field != Field::shape
+            && matches!(original.value(field), Value::Nodes(nodes) if nodes.is_empty())
+    };
+    remove(&mut node, is_null);
     let before = upgrade(&mut node);
     remove(&mut node, |field| kind.field(field).is_some_and(|spec| spec.role == Role::Old));
     match before {
@@ -110,6 +155,41 @@ fn restate(original: &Node, overrides: Overrides, losses: &mut Vec<String>) -> N
         },
         None => node,
     }
+}
+
+fn is_extension(node: &Node) -> bool {
+    node.extra.as_ref().is_some_and(|extra| extra.type_name.is_some())
+}
+
+/// Whether the entry is a connection to something that only an extension has.
+fn is_fed_by_extension(entry: &Entry) -> bool {
+    let Value::Connection(connection) = &entry.value else { return false };
+    let source = connection.source.node.target();
+    is_extension(source) && source.kind.field_named(&connection.output).is_none()
+}
+
+/// The type that `isA` has given an extension node. Or else a Switch that holds the nodes in it, so
+/// that their names stay, and shows only its `alternateRep`.
+fn standard(mut node: Node) -> Node {
+    let kind = node.kind;
+    if kind != Kind::Unknown {
+        remove(&mut node, |field| kind.field(field).is_none());
+        return Node { extra: None, ..node };
+    }
+    if node.declarations().is_empty() {
+        return Node { name: node.name, children: node.children, ..Node::draft(Kind::Separator) };
+    }
+    let held = node.entries.iter().filter(|entry| matches!(entry.value, Value::Nodes(_)));
+    let children: Box<[Child]> =
+        held.flat_map(|entry| entry.value.nodes()).chain(&node.children).cloned().collect();
+    let shown = node.nodes(Field::alternateRep).first();
+    let shown =
+        shown.and_then(|shown| children.iter().position(|child| Rc::ptr_eq(&child.node, &shown.node)));
+    let entries = shown
+        .map(|index| entry(Field::whichChild, Value::Ints([index as i32][..].into())))
+        .into_iter()
+        .collect();
+    Node { name: node.name, entries, children, ..Node::draft(Kind::Switch) }
 }
 
 /// Says in today's fields what those of older versions said. That may take another node before it.

@@ -140,7 +140,7 @@ impl Writer {
             }),
             Value::Texts(texts) => self.items(field, texts, |word, _, text| match element {
                 Element::Enum | Element::BitMask => word.push_str(&mask(text)),
-                _ => word.extend(["\"", &text.replace('\\', "\\\\").replace('"', "\\\""), "\""]),
+                _ => quoted(word, text),
             }),
             Value::Nodes(nodes) if field.ty.many => {
                 self.layout.open("[");
@@ -188,6 +188,18 @@ impl Writer {
 /// Words that are joined by `|` need brackets, and so does the lack of any.
 fn mask(words: &str) -> String {
     if words.is_empty() || words.contains('|') { format!("({words})") } else { words.into() }
+}
+
+/// A backslash is doubled only where it would read as an escape, since Coin3D keeps both of a pair.
+fn quoted(word: &mut String, text: &str) {
+    word.push('"');
+    for (at, c) in text.char_indices() {
+        if c == '"' || (c == '\\' && matches!(text.as_bytes().get(at + 1), None | Some(b'"' | b'\\'))) {
+            word.push('\\');
+        }
+        word.push(c);
+    }
+    word.push('"');
 }
 
 /// The shortest digits that read back as the same number.

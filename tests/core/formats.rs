@@ -128,6 +128,10 @@ fn each_version_has_its_own_binary_layout() {
     assert_eq!(translated(v20), format!("#Inventor V2.0 {body}"));
     let v10 = assemble("1.0", "Separator 1 Group 1 Sphere 1 radius 0.5 1");
     assert_eq!(translated(v10), format!("#Inventor V1.0 {body}"));
+    for flags in ["0", ""] {
+        let gate = assemble("2.1", &format!("Gate 1 type MFInt32 {flags} 1 input 1 7 0"));
+        assert!(translated(gate).ends_with("Gate { type \"MFInt32\" input 7 }"));
+    }
     let described = assemble("2.0", "Gadget fields 1 SFLong size 1 size 7 0 Texture2 1 image 1 1 1 255 0");
     assert!(
         translated(described)
@@ -183,7 +187,7 @@ fn a_binary_file_is_translated_only_when_a_diagnostic_needs_a_place() {
 #[test]
 fn older_dialects_are_restated_in_inventor_21() {
     let restated = |text: &str| {
-        let portable = syntax::portable(&Tree::parse(text).root, &|_| Vec::new());
+        let portable = syntax::portable(&Tree::parse(text).root, false, &|_| Vec::new());
         (translated(syntax::write("", &portable.root).into_bytes()), portable.losses.len())
     };
     let old = "#Inventor V1.0 ascii\nShapeHints { hints (SOLID | ORDERED) } DEF 1.x PackedColor { rgba 0xff0000cc }";
@@ -197,4 +201,49 @@ fn older_dialects_are_restated_in_inventor_21() {
         restated(added),
         ("Texture2 { model DECAL } PolygonOffset { fields [ SFFloat units ] units 2 }".into(), 1)
     );
+}
+
+#[test]
+fn extension_nodes_become_standard_ones_for_a_binary_file() {
+    let text = "DEF g Gadget { fields [ SFNode alternateRep, SFFloat size ] alternateRep Cone { } DEF inner Cube { } }
+                Ball { fields [ MFString isA, SFFloat radius, SFFloat bounce ] isA Sphere radius 3 bounce 1 }
+                Cube { width 4 = USE g . size } USE inner";
+    let portable =
+        syntax::portable(&Document::from_text("scene.iv", text).scene().root, true, &|_| Vec::new());
+    let expected = "#Inventor V2.1 ascii DEF g Switch { whichChild 0 Cone { } DEF inner Cube { } } \
+                    Sphere { radius 3 } Cube { width 4 } USE inner";
+    assert_eq!((translated(binary::write(&portable.root)), portable.losses.len()), (expected.into(), 3));
+}
+
+#[cfg(feature = "cli")]
+#[test]
+fn convert_keeps_names_of_files_and_values_of_connections_and_spares_its_input() {
+    let folder = tempfile::tempdir().unwrap();
+    let ivlab = |args: &str| {
+        let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_ivlab"));
+        let output = command.args(args.split(' ')).current_dir(&folder).output().unwrap();
+        (output.status.code().unwrap(), translated(output.stdout))
+    };
+    let scene = "File{name \"parts/arm.iv\"}Sphere{radius=Cube{}.width}";
+    std::fs::create_dir_all(folder.path().join("in/parts")).unwrap();
+    for (name, nodes) in
+        [("in/main.iv", scene), ("in/parts/arm.iv", "Cube { }"), ("bad.iv", "Cube { width }")]
+    {
+        std::fs::write(folder.path().join(name), format!("{HEADER}\n{nodes}")).unwrap();
+    }
+    assert_eq!(ivlab("convert in/main.iv -o out.iv --binary").0, 0);
+    let expected =
+        format!("{HEADER} File {{ name \"in/parts/arm.iv\" }} Sphere {{ radius 2 = Cube {{ }} . width }}");
+    assert_eq!(ivlab("fmt out.iv"), (0, expected));
+    assert_eq!(ivlab("info out.iv"), ivlab("info in/main.iv"));
+    for refused in [
+        "convert in/main.iv -o in/main.iv",
+        "convert in/main.iv -o in/parts/arm.iv",
+        "convert bad.iv -o out.iv",
+        "fmt bad.iv",
+    ] {
+        assert_eq!(ivlab(refused), (1, String::new()), "{refused}");
+    }
+    assert_eq!(ivlab("convert in/main.iv -o out.png").0, 2);
+    assert_eq!(ivlab("info out.iv"), ivlab("info in/main.iv"));
 }

@@ -232,10 +232,16 @@ impl Reader<'_> {
 
     fn fields(&mut self, open: &mut Open, is_engine: bool) -> Read<()> {
         if is_typed(open.node.kind) {
-            self.field(open)?;
+            let start = self.input.pos;
+            let (field, ty) = self.field_name(open)?;
+            let name = self.value(open, field, ty)?;
+            self.push(open, field, start, false, name);
+            // Flags may follow, which are 0, or else at once the count of the other fields.
             if open.node.kind == Kind::GlobalField {
+                self.input.word()?;
                 return self.field(open);
             }
+            self.input.eat("");
         }
         let (count, described) = if self.version == Version::V21 {
             let word = self.input.word()?;

@@ -74,9 +74,16 @@ impl Output {
             written.extend(field.map(|field| unset(name, field, ty)));
         }
         if fields::is_typed(node.kind) {
-            self.field(node, &written.remove(0));
+            // Coin3D takes the word after the type's name for the count of fields, and SGI's library
+            // for flags. The count is never 0, so that the two forms can be told apart.
+            written.remove(0);
+            self.string("type");
+            self.string(node.text(Field::r#type));
+            let first = node.kind.spec().fields.get(1).filter(|_| written.is_empty() && is_engine);
+            written.extend(first.map(|spec| unset(spec.name, spec.field, FieldType::list(Element::Float))));
         }
         if node.kind == Kind::GlobalField {
+            self.word(1);
             let clock = unset("realTime", Field::realTime, FieldType::single(Element::Time));
             return self.field(node, written.first().unwrap_or(&clock));
         }
