@@ -15,11 +15,14 @@ use crate::syntax::{Connection, Flags, Node, NodeId, Value};
 /// The signal of the global `realTime`.
 pub(super) const CLOCK: usize = 0;
 
+/// Fields, each with the number of its signal.
+type Wires = Vec<(Field, usize)>;
+
 pub(super) struct Cell {
     pub node: Rc<Node>,
     pub job: Job,
     /// Each connected input, and the signal that it reads.
-    pub wires: Vec<(Field, usize)>,
+    pub wires: Wires,
     pub outputs: Range<usize>,
 }
 
@@ -41,7 +44,7 @@ pub(super) struct Graph {
     /// As they are before anything has run.
     pub signals: Vec<Signal>,
     /// The signals of each connected node's fields.
-    pub fields: Vec<(Rc<Node>, Vec<(Field, usize)>)>,
+    pub fields: Vec<(Rc<Node>, Wires)>,
     /// The cells that the clock does not reach, in an order in which they can run.
     pub still: Vec<usize>,
     /// The others.
