@@ -9,7 +9,7 @@ use ivlab::exchange::MAX_BYTES;
 use wasm_bindgen_futures::JsFuture;
 
 use crate::state::{complain, doc, singleton};
-use crate::{autosave, host, update, workspace};
+use crate::{autosave, host, update, viewer, workspace};
 
 // The fonts that have been fetched for this document, with or without success.
 singleton!(fn fonts() -> RefCell<BTreeSet<String>> = RefCell::default());
@@ -51,6 +51,7 @@ pub async fn fetch_agreed(urls: Vec<String>) -> Result<(), String> {
             .map_err(|why| format!("{why} Its server may be down, or may not allow other sites (CORS)."));
         let inserted = bytes.and_then(|bytes| workspace::insert(&mut doc(), &url, bytes));
         if inserted.is_ok() {
+            viewer::files_arrived();
             update::changed();
             autosave::file_changed(&url);
         }

@@ -17,6 +17,8 @@ pub struct App {
     pub revision: Trigger,
     /// Fires after each frame of the picture.
     pub drawn: Trigger,
+    /// Fires when another scene takes the open one's place.
+    pub replaced: Trigger,
     /// Fires when the tree should show the selected row.
     pub reveal: Trigger,
     /// From 0 to 1 during a long read.
@@ -85,6 +87,7 @@ singleton!(pub fn app() -> App = App {
     open: RwSignal::default(),
     revision: Trigger::new(),
     drawn: Trigger::new(),
+    replaced: Trigger::new(),
     reveal: Trigger::new(),
     progress: RwSignal::default(),
     no_picture: RwSignal::default(),

@@ -27,6 +27,10 @@ struct Viewer {
     shown: RefCell<(Rc<DrawList>, Range<u32>)>,
     /// As a file would have it, whatever the canvas's shape. `None` until a new scene has been read.
     camera: Cell<Option<Camera>>,
+    /// Whether the user has chosen the view, here or before the scene was saved.
+    has_moved: Cell<bool>,
+    /// Whether to go home once the document has been read.
+    home_due: Cell<bool>,
     /// The axis that an orbit turns around.
     up: Cell<Vec3>,
     /// In CSS pixels.
@@ -108,12 +112,20 @@ pub fn frames() -> u32 {
 pub fn reset(camera: Option<Camera>) {
     viewer().shown.take();
     viewer().camera.set(camera);
+    viewer().has_moved.set(camera.is_some());
+    viewer().home_due.set(camera.is_none());
     viewer().up.set(navigate::up_axis(&camera.unwrap_or_default()));
+}
+
+/// Files that were missing can change the scene's extent, so a view that the user has not touched follows.
+pub fn files_arrived() {
+    viewer().home_due.set(viewer().home_due.get() || !viewer().has_moved.get());
 }
 
 pub fn move_camera(camera: Camera) {
     if viewer().camera.get().is_some() {
         viewer().camera.set(Some(navigate::free_of_view(&camera, aspect())));
+        viewer().has_moved.set(true);
         request_frame();
         autosave::view_changed();
     }
@@ -143,7 +155,7 @@ pub fn view_selection() {
 
 /// To be called when the document has read its changes.
 pub fn scene_changed() {
-    if viewer().camera.get().is_none() {
+    if viewer().home_due.take() {
         viewer().camera.set(Some(home_camera(&doc().picture())));
     }
     viewer().stale.set(true);

@@ -73,6 +73,7 @@ fn replace(manifest: &Manifest, origin: Origin, make: impl FnOnce() -> Document)
     resources::forget_fonts();
     clock().reset();
     settings::restore(&manifest.view);
+    app().replaced.notify();
     publish(app().notice, None);
     host::editor().forget(None);
     show(manifest.open.as_ref().filter(|open| is_text(open)).unwrap_or(&manifest.main));
@@ -158,6 +159,7 @@ fn add(files: Vec<File>) -> Result<(), String> {
         outcome = outcome.and(insert(&mut doc(), &name, bytes.to_vec()));
         host::editor().forget(Some(&name));
     }
+    viewer::files_arrived();
     files_changed();
     outcome.inspect(|()| {
         inform(if let [only] = &*files { format!("Added {}.", only.name) } else { "Added the files.".into() })

@@ -59,6 +59,11 @@ test("the tree works from the keyboard, and holds only the rows in sight", async
   assert.ok((await page.getByRole("treeitem").count()) < 25);
   await page.getByRole("tree").evaluate((tree) => tree.scrollTo(0, 0));
   await last.waitFor({ state: "detached" });
+
+  await page.keyboard.press("End");
+  await last.waitFor();
+  await load(page, `${HEADER}DEF first Info {}\n${"Info {}\n".repeat(6000)}`);
+  await page.getByRole("treeitem", { name: "first" }).waitFor();
 });
 
 test("the mouse pans and zooms, two fingers pinch, and an edit leaves the camera alone", async (t) => {

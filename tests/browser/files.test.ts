@@ -160,7 +160,9 @@ test("nothing is fetched from the network until the user agrees", async (t) => {
   const requests: (string | undefined)[] = [];
   const origin = await serve((request, response) => {
     requests.push(request.url);
-    response.setHeader("access-control-allow-origin", "*").end(BALL);
+    // The ball lies far outside the first view, which must follow it.
+    const ball = BALL.replace("Sphere", "Translation { translation 100 0 0 } Sphere");
+    response.setHeader("access-control-allow-origin", "*").end(ball);
   });
   const page = await open(t);
   await load(page, `#VRML V1.0 ascii\nWWWInline { name "${origin}/ball.iv" }`);

@@ -149,6 +149,14 @@ fn key(event: KeyboardEvent) {
 
 pub fn pane() -> impl IntoView {
     Effect::new(|| {
+        app().replaced.track();
+        if tree().offset.get_untracked() != 0.0 {
+            host::element("tree").set_scroll_top(0);
+            tree().scroll.set(0.0);
+            tree().offset.set(0.0);
+        }
+    });
+    Effect::new(|| {
         app().reveal.track();
         if let Some(index) = (!update::is_busy()).then(reveal_selection).flatten() {
             scroll_to_row(index);
