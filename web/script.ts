@@ -26,6 +26,7 @@ export interface Selection {
 
 export interface Status {
   frames: number;
+  backlog: number;
   time: number;
   playing: boolean;
   memory: number;

@@ -135,6 +135,7 @@ impl Core {
     pub fn status(&self) -> String {
         let status = json!({
             "frames": viewer::frames(),
+            "backlog": viewer::backlog(),
             "time": clock::clock().seconds(),
             "playing": clock::clock().is_playing(),
             "memory": std::arch::wasm32::memory_size::<0>() as u64 * 65536,

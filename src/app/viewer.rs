@@ -108,6 +108,11 @@ pub fn frames() -> u32 {
     viewer().frames.get()
 }
 
+/// How many submitted frames the GPU has not finished.
+pub fn backlog() -> usize {
+    viewer().screen.borrow_mut().as_mut().map_or(0, Screen::backlog)
+}
+
 /// Lets go of the old scene. Without a camera, the new one is seen from its home.
 pub fn reset(camera: Option<Camera>) {
     viewer().shown.take();
@@ -177,9 +182,7 @@ pub fn draw_if_free() {
     if !viewer().stale.get() {
         return;
     }
-    let is_behind =
-        viewer().screen.borrow_mut().as_mut().is_some_and(|screen| screen.backlog() >= MAX_BACKLOG);
-    if is_behind {
+    if backlog() >= MAX_BACKLOG {
         request_frame();
     } else {
         draw_if_stale();

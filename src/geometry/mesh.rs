@@ -43,7 +43,7 @@ pub struct Mesh {
     pub uvs: Vec<Vec2>,
     /// Tight around the vertices that `indices` names.
     pub bounds: Aabb,
-    /// The triangles whose edges or corners this mesh shows.
+    /// The mesh that this one stands for, as its wireframe, its corners or its box.
     pub surface: Option<Rc<Mesh>>,
 }
 
@@ -84,7 +84,16 @@ impl Mesh {
             bounds,
             ..Self::default()
         };
-        Self { topology, positions, indices, normals, colors, uvs, bounds, surface: Some(Rc::new(surface)) }
+        Self {
+            topology,
+            positions,
+            indices,
+            normals,
+            colors,
+            uvs,
+            bounds,
+            surface: self.surface.or_else(|| Some(Rc::new(surface))),
+        }
     }
 
     /// The mesh that counts for area and picking.

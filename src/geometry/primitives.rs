@@ -75,14 +75,15 @@ impl Solid {
         self.parts.push(part);
     }
 
-    /// Adds a grid of quadrilaterals over the unit square. Those at a pole are triangles.
+    /// Adds a grid of quadrilaterals over the unit square, from the top down. Those at a pole are triangles.
     fn sheet(&mut self, part: usize, columns: usize, rows: usize, at: impl Fn(Vec2) -> (Vec3, Vec3, Vec2)) {
         let first = self.points.len();
         for (row, column) in (0..=rows).flat_map(|row| (0..=columns).map(move |column| (row, column))) {
             self.vertex(part, at(vec2(column as f32 / columns as f32, row as f32 / rows as f32)));
         }
-        for cell in
-            (0..rows).flat_map(|row| (0..columns).map(move |column| first + row * (columns + 1) + column))
+        for cell in (0..rows)
+            .rev()
+            .flat_map(|row| (0..columns).map(move |column| first + row * (columns + 1) + column))
         {
             let mut quad = vec![cell, cell + 1, cell + columns + 2, cell + columns + 1];
             quad.dedup_by_key(|&mut corner| self.points[corner]);

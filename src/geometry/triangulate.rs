@@ -20,9 +20,8 @@ impl Triangulator {
         match *corners {
             [a, b, c] => out.extend([a, b, c]),
             [a, b, c, d] => {
-                let [pa, pb, pc, pd] = [a, b, c, d].map(|corner| positions[corner as usize]);
-                let (first, second) = ((pb - pa).cross(pc - pa), (pc - pa).cross(pd - pa));
-                out.extend(if first.dot(second) >= 0.0 { [a, b, c, a, c, d] } else { [b, c, d, b, d, a] });
+                let points = [a, b, c, d].map(|corner| positions[corner as usize]);
+                out.extend(if splits_at_first(points) { [a, b, c, a, c, d] } else { [b, c, d, b, d, a] });
             }
             [_, _, _, _, _, ..] => self.fill_large(positions, corners, out),
             _ => {}
@@ -57,5 +56,23 @@ impl Triangulator {
             let order = if (pb - pa).perp_dot(pc - pa) >= 0.0 { [a, b, c] } else { [a, c, b] };
             out.extend(order.map(|corner| corners[corner as usize]));
         }
+    }
+}
+
+/// The square of the diameter of the circle through a triangle's corners.
+fn circle(a: Vec3, b: Vec3, c: Vec3) -> f32 {
+    a.distance_squared(b) / (b - a).cross(c - a).length_squared()
+        * b.distance_squared(c)
+        * c.distance_squared(a)
+}
+
+/// Whether a quadrilateral's diagonal runs from its first corner. A concave one leaves no choice.
+/// Otherwise the rounder triangles win, and in a rectangle the other diagonal, as in OpenGL's quads.
+#[inline]
+fn splits_at_first([a, b, c, d]: [Vec3; 4]) -> bool {
+    let holds = |a: Vec3, b: Vec3, c: Vec3, d: Vec3| (b - a).cross(c - a).dot((c - a).cross(d - a)) > 0.0;
+    match (holds(a, b, c, d), holds(b, c, d, a)) {
+        (true, true) => circle(a, b, c).max(circle(c, d, a)) < 0.9999 * circle(b, c, d).max(circle(d, a, b)),
+        (first, _) => first,
     }
 }

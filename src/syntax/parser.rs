@@ -228,6 +228,7 @@ impl<'a> Parser<'a> {
     fn close(&mut self, mut open: Open) -> Rc<Node> {
         let mut node = Node::draft(open.kind);
         node.flags = if open.closed { self.flags } else { self.flags | Flags::UNCLOSED };
+        node.flags.set(Flags::DESCRIBED, open.described);
         node.len = open.offset(self.lexer.pos);
         node.name = open.name.map(Into::into);
         if self.stacks.entries.len() > open.first_entry {

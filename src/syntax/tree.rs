@@ -94,12 +94,14 @@ bitflags::bitflags! {
         const OLD = 1 << 10;
         /// The node itself has no closing brace.
         const UNCLOSED = 1 << 11;
+        /// The node itself has a `fields [...]` list, even if an empty one.
+        const DESCRIBED = 1 << 12;
     }
 }
 
 impl Flags {
     const INHERITED: Self = Self::from_bits_retain(0xff);
-    const WRITTEN: Self = Self::VRML1.union(Self::OLD).union(Self::UNCLOSED);
+    const WRITTEN: Self = Self::VRML1.union(Self::OLD).union(Self::UNCLOSED).union(Self::DESCRIBED);
 
     fn of(kind: Kind) -> Self {
         use Kind::*;

@@ -186,6 +186,13 @@ impl Parser<'_> {
         if self.lexer.pos == value_start {
             self.lexer.pos = name_end;
         }
+        if let (Field::diffuseColor | Field::rgb, Value::Floats(channels)) = (field, &value)
+            && channels.iter().any(|&channel| channel > 1.002)
+        {
+            let note =
+                Note::warning(start..name_end, "a colour runs from 0 to 1, and what is more wraps around");
+            open.note(note.hint("divide values from 0 to 255 by 255"));
+        }
         let (start, end) = (open.offset(start), open.offset(self.lexer.pos));
         let value_start = open.offset(value_start).min(end);
         let mut entry = Entry { field, ignored: false, start, value_start, end, value };

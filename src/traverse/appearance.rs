@@ -24,6 +24,17 @@ fn color(values: &[f32], index: usize) -> [u8; 3] {
     colors.get(index).or(colors.last()).map_or([0; 3], |color| color.map(byte))
 }
 
+/// Coin3D packs diffuse colours into 8 bits a channel without clamping, so what is over 1 wraps around
+/// and spills into the channel before it. The reader warns of such colours.
+#[inline]
+fn diffuse_color(values: &[f32], index: usize) -> [u8; 3] {
+    let colors = values.as_chunks::<3>().0;
+    let channels = colors.get(index).or(colors.last()).unwrap_or(&[0.0; 3]);
+    let [_, r, g, b] =
+        channels.iter().fold(0u32, |packed, value| packed << 8 | (value * 255.0 + 0.5) as u32).to_be_bytes();
+    [r, g, b]
+}
+
 /// A colour that is packed into one number. Version 2.0's `rgba` has its bytes the other way round.
 #[inline]
 fn packed(source: Option<(&Node, Field)>, index: usize) -> Option<Rgba> {
@@ -38,7 +49,7 @@ fn packed(source: Option<(&Node, Field)>, index: usize) -> Option<Rgba> {
 fn diffuse(state: &State, index: usize) -> Rgba {
     let [r, g, b] = match packed(state.source(Slot::Diffuse), index) {
         Some([r, g, b, _]) => [r, g, b],
-        None => color(state.floats(Slot::Diffuse), index),
+        None => diffuse_color(state.floats(Slot::Diffuse), index),
     };
     let opacity =
         packed(state.source(Slot::Transparency), index).map(|color| color[3]).unwrap_or_else(|| {

@@ -8,7 +8,7 @@ use super::{Camera, Fault, MAX_INSTANCES, local_matrix, transforms};
 use crate::geometry::Aabb;
 use crate::scene::blinker_child;
 use crate::schema::{Category, Field, Kind};
-use crate::syntax::Node;
+use crate::syntax::{Flags, Node};
 
 const SWITCH_INHERIT: i32 = -2;
 const SWITCH_ALL: i32 = -3;
@@ -74,7 +74,7 @@ impl<'a> Walker<'a> {
             Kind::Path => self.field(node, Field::head),
             Kind::Unknown if node.has(Field::alternateRep) => self.field(node, Field::alternateRep),
             // With its fields described, the node is some program's own, and only that knows what it does.
-            Kind::Unknown if node.declarations().is_empty() => {
+            Kind::Unknown if node.declarations().is_empty() && !node.flags.contains(Flags::DESCRIBED) => {
                 self.separated(|walker| walker.children(node, 0))
             }
             Kind::Dragger => self.separated(|walker| {
@@ -110,15 +110,22 @@ impl<'a> Walker<'a> {
         }
     }
 
-    /// The parts, in the order of the kit's catalogue.
+    /// The parts, in the order of the kit's catalogue. The child kits come last, and inherit all but
+    /// what concerns the kit's own geometry alone.
     fn kit(&mut self, node: &'a Node) -> Flow {
-        let parts = node.kind.spec().fields.iter().map(|spec| spec.field);
-        for part in parts.filter(|part| !KIT_SCAFFOLDING.contains(part) && *part != Field::childList) {
+        let mut own = None;
+        for part in node.kind.spec().fields.iter().map(|spec| spec.field) {
+            if matches!(part, Field::localTransform | Field::icon) {
+                own = Some(self.state.save());
+            }
             match part {
                 Field::shape if !node.has(part) => self.shape(self.default_shape)?,
-                Field::shape | Field::icon => self.separated(|walker| walker.field(node, part))?,
+                _ if part == Field::childList || KIT_SCAFFOLDING.contains(&part) => {}
                 _ => self.field(node, part)?,
             }
+        }
+        if let Some(saved) = own {
+            self.state.restore(&saved);
         }
         self.field(node, Field::childList)
     }

@@ -1,71 +1,18 @@
 // Serves the built site under a sub-path, and drives it in Chromium. `./dev test` builds the site first.
 
 import assert from "node:assert/strict";
-import { readFile } from "node:fs/promises";
-import { createServer, type RequestListener } from "node:http";
-import type { AddressInfo } from "node:net";
-import { extname, join } from "node:path";
 import { after, type TestContext } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 
-import {
-  type Browser,
-  type BrowserContext,
-  type BrowserContextOptions,
-  chromium,
-  type Page,
-} from "playwright-core";
+import { type Browser, type BrowserContext, type BrowserContextOptions, type Page } from "playwright-core";
 import { PNG } from "pngjs";
 
-import type { Scripting } from "../../web/script";
+import { type Backend, launch, serveFolder } from "./chromium";
 
-declare global {
-  const ivlab: Scripting;
-}
-
-export type Backend = "webgpu" | "webgl2";
-export const BACKENDS: Backend[] = ["webgpu", "webgl2"];
+export { type Backend, BACKENDS, serve } from "./chromium";
 
 const SITE = process.env.SITE ?? "target/site";
-const TYPES: Record<string, string> = {
-  ".html": "text/html",
-  ".js": "text/javascript",
-  ".css": "text/css",
-  ".svg": "image/svg+xml",
-  ".wasm": "application/wasm",
-};
-const QUIET = ["--disable-quic", "--no-first-run", "--disable-background-networking", "--disable-sync"];
-const FLAGS = {
-  // With no flags, Chromium on a machine without a GPU has WebGL2 and no WebGPU adapter.
-  webgl2: [],
-  webgpu: [
-    "--enable-unsafe-webgpu",
-    "--enable-features=Vulkan",
-    "--use-vulkan=swiftshader",
-    "--use-webgpu-adapter=swiftshader",
-    "--use-angle=swiftshader",
-    "--enable-gpu",
-    "--ignore-gpu-blocklist",
-  ],
-};
-
-/** Starts a server on a free port of the loopback, and returns its origin. */
-export async function serve(listener: RequestListener): Promise<string> {
-  const server = createServer(listener).unref();
-  await new Promise<void>((resolve) => server.listen(0, "127.0.0.1", resolve));
-  return `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
-}
-
-const origin = await serve((request, response) => {
-  const [, file] = /^\/lab\/([^?]*)/.exec(request.url ?? "") ?? [];
-  const path = join(SITE, file === "" ? "index.html" : (file ?? "missing"));
-  readFile(path).then(
-    (body) =>
-      response.setHeader("content-type", TYPES[extname(path)] ?? "application/octet-stream").end(body),
-    () => response.writeHead(404).end(),
-  );
-});
-export const HOME = `${origin}/lab/`;
+export const HOME = await serveFolder(SITE);
 
 const browsers = new Map<Backend, Browser>();
 after(() => Promise.all([...browsers.values()].map((browser) => browser.close())));
@@ -76,9 +23,7 @@ export async function profile(
   backend: Backend = "webgl2",
   options: BrowserContextOptions = {},
 ): Promise<BrowserContext> {
-  const executablePath = process.env.CHROMIUM ?? "/usr/bin/chromium";
-  const browser =
-    browsers.get(backend) ?? (await chromium.launch({ executablePath, args: [...QUIET, ...FLAGS[backend]] }));
+  const browser = browsers.get(backend) ?? (await launch(backend));
   browsers.set(backend, browser);
   const context = await browser.newContext({ viewport: { width: 900, height: 480 }, ...options });
   context.setDefaultTimeout(20_000);

@@ -211,7 +211,8 @@ fn mapping(state: &State, mesh: &Mesh, scale: Vec3) -> Mapping {
 /// S runs from 0 to 1 along the box's longest side, and T at the same rate along the next.
 fn box_mapping(bounds: &Aabb) -> [Vec4; 2] {
     let size = bounds.size();
-    let mut axes = [0, 1, 2];
+    // Of two equal sides Inventor takes the later axis first.
+    let mut axes = [2, 1, 0];
     axes.sort_by(|&a, &b| size[b].total_cmp(&size[a]));
     let longest = size[axes[0]].max(f32::MIN_POSITIVE);
     [axes[0], axes[1]].map(|axis| Vec3::AXES[axis].extend(-bounds.min[axis]) / longest)

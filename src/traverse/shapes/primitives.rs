@@ -30,26 +30,23 @@ pub(super) fn key_and_scale(node: &Node) -> Option<(u64, Vec3)> {
     Some(((node.kind as u64) << 3 | parts as u64, scale))
 }
 
-/// Below the default complexity the facets are part of the look, and are Coin3D's. From there on
-/// the shapes are rounder than its.
+/// In a wireframe, and below the default complexity, the facets are part of the look, and are Coin3D's.
+/// Otherwise the shapes are rounder than its.
 pub(super) fn mesh(input: &mut Input) -> Mesh {
-    let complexity = || input.state.float(Slot::Complexity).clamp(0.0, 1.0);
-    let slices = |coarse: f32| {
-        if complexity() < 0.5 {
-            (complexity() * coarse).max(4.0) as usize
-        } else {
-            (complexity() * 16.0) as usize * 4
-        }
-    };
     let has = |bit: i32| input.node.int(Field::parts) & bit != 0;
-    let solid = match input.node.kind {
-        Kind::Sphere if complexity() < 0.5 => {
-            Solid::sphere(slices(30.0), ((complexity() * 30.0) as usize).max(3) - 1)
+    let solid = if input.node.kind == Kind::Cube {
+        Solid::cube()
+    } else {
+        let complexity = input.state.float(Slot::Complexity).clamp(0.0, 1.0);
+        let round = (complexity >= 0.5 && input.state.choice(Slot::Style) == "FILLED")
+            .then_some((complexity * 16.0) as usize * 4);
+        let slices = |most: f32| round.unwrap_or((complexity * most).max(4.0) as usize);
+        let stacks = round.map_or((complexity * 30.0).max(3.0) as usize - 1, |slices| slices / 2);
+        match input.node.kind {
+            Kind::Sphere => Solid::sphere(slices(30.0), stacks),
+            Kind::Cone => Solid::tube(slices(40.0), 0.0, has(1), false, has(2)),
+            _ => Solid::tube(slices(40.0), 1.0, has(1), has(2), has(4)),
         }
-        Kind::Sphere => Solid::sphere(slices(30.0), slices(30.0) / 2),
-        Kind::Cone => Solid::tube(slices(40.0), 0.0, has(1), false, has(2)),
-        Kind::Cylinder => Solid::tube(slices(40.0), 1.0, has(1), has(2), has(4)),
-        _ => Solid::cube(),
     };
     let by_part = match input.state.choice(Slot::MaterialBinding) {
         "PER_PART" | "PER_PART_INDEXED" => input.node.kind != Kind::Sphere,
@@ -66,7 +63,7 @@ pub(super) fn bounding_box(input: &mut Input, shape: Mesh) -> Mesh {
     let (center, half) = (Vec3::from(shape.bounds.center()), Vec3::from(shape.bounds.size()) / 2.0);
     let mut polygons = Solid::cube().polygons(&[], false);
     polygons.points.to_mut().iter_mut().for_each(|point| *point = center + *point * half);
-    input.fill(polygons)
+    Mesh { surface: Some(shape.into()), ..input.fill(polygons) }
 }
 
 /// A dragger is no part of the model, so an outline marks its place.

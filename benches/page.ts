@@ -1,0 +1,155 @@
+// Times the playground in a fresh browser.
+//
+// Loads and edits are wall-clock times up to the submitted frame. The rest is the processor time
+// of the page's main thread, layout and paint included, since a machine with no GPU takes seconds to
+// rasterise one of these frames.
+
+import { setTimeout as sleep } from "node:timers/promises";
+
+import type { Page } from "playwright-core";
+
+import { type Backend, launch } from "../tests/browser/chromium";
+import { median } from "./native";
+
+export interface PageTimes {
+  length: number;
+  load: number;
+  number: number;
+  coordinate?: number;
+  unbalanced: number;
+  top: number;
+  orbit: number;
+  animation?: number;
+  pick: number;
+  scrollTree: number;
+  scrollText: number;
+  idleFrames: number;
+  memory: number;
+}
+
+/** Waits until the GPU has finished and the page has nothing left to do. */
+async function rest(page: Page): Promise<void> {
+  await page.waitForFunction(() => ivlab.status().backlog === 0, null, { timeout: 300_000, polling: 100 });
+  await page.evaluate(() => new Promise((resolve) => requestIdleCallback(resolve, { timeout: 2000 })));
+}
+
+/** The time of one edit, and then of taking it back. */
+async function edit(page: Page, at: number, removed: string, inserted: string): Promise<number[]> {
+  const times = [];
+  for (const [old, insert] of [
+    [removed, inserted],
+    [inserted, removed],
+  ]) {
+    await rest(page);
+    const once = async ([from, to, insert]: readonly [number, number, string]): Promise<number> => {
+      const start = performance.now();
+      await ivlab.edit(from, to, insert);
+      return performance.now() - start;
+    };
+    times.push(await page.evaluate(once, [at, at + old.length, insert] as const));
+  }
+  return times;
+}
+
+export async function measurePage(site: string, backend: Backend, scene: string): Promise<PageTimes> {
+  const browser = await launch(backend);
+  try {
+    const page = await browser.newPage({ viewport: { width: 1280, height: 720 } });
+    await page.goto(`${site}?backend=${backend}`);
+    if ((await page.evaluate(() => ivlab.ready)).backend !== backend) throw new Error(`no ${backend} here`);
+    const text = await page.evaluateHandle(async (url) => (await fetch(url)).text(), scene);
+    await rest(page);
+    await sleep(500);
+    const load = await text.evaluate(async (text) => {
+      const start = performance.now();
+      await ivlab.load(text);
+      return performance.now() - start;
+    });
+    await page.locator(".waiting").waitFor({ state: "detached", timeout: 300_000 });
+    await sleep(500);
+    return { load, ...(await measureUse(page, await (await fetch(scene)).text())) };
+  } finally {
+    await browser.close();
+  }
+}
+
+async function measureUse(page: Page, text: string): Promise<Omit<PageTimes, "load">> {
+  const devtools = await page.context().newCDPSession(page);
+  await devtools.send("Performance.enable", { timeDomain: "threadTicks" });
+  const clock = async (metric = "TaskDuration"): Promise<number> => {
+    const { metrics } = await devtools.send("Performance.getMetrics");
+    return 1000 * (metrics.find(({ name }) => name === metric)?.value ?? NaN);
+  };
+  const frames = (): Promise<number> => page.evaluate(() => ivlab.status().frames);
+  /** The main thread's time for an action, and for what follows from it at once. */
+  const busy = async (action: (round: number) => Promise<unknown>): Promise<number> => {
+    const times = [];
+    for (let round = 0; round < 3; round++) {
+      await rest(page);
+      const start = await clock();
+      await action(round);
+      await sleep(60);
+      times.push((await clock()) - start);
+    }
+    return median(times);
+  };
+  /** The offset after the first `word` from a fraction of the way through, or else from the top. */
+  const after = (word: string, fraction: number): number => {
+    const at = text.indexOf(word, Math.floor(text.length * fraction));
+    return (at < 0 ? text.indexOf(word) : at) + word.length;
+  };
+
+  const numbers = [];
+  for (const word of ["translation ", "diffuseColor "].filter((word) => text.includes(word))) {
+    const at = after(word, 0.5);
+    numbers.push(...(await edit(page, at, /^\S+/.exec(text.slice(at, at + 20))![0], "0.375")));
+  }
+  const point = text.indexOf(",\n  ", after("point [", 0.5) + 100) + 4;
+  const coordinate = text.includes("point [")
+    ? median(await edit(page, point, /^\S+/.exec(text.slice(point, point + 20))![0], "0.375"))
+    : undefined;
+  const middle = after("Separator {", 0.5);
+  const unbalanced = Math.max(...(await edit(page, middle, "", "{")), ...(await edit(page, middle, "", '"')));
+  const top = median(await edit(page, after("Separator {", 0), "", " Cone { }"));
+
+  const box = (await page.locator("canvas").boundingBox())!;
+  const [x, y] = [box.x + box.width / 2, box.y + box.height / 2];
+  await page.mouse.move(x, y);
+  await page.mouse.down();
+  const orbit = await busy((round) => page.mouse.move(x + 10 * (round + 1), y));
+  await page.mouse.up();
+  const pick = await busy((round) => page.mouse.click(x + 7 * round, y + 5 * round));
+  const scroll = (selector: string): Promise<number> =>
+    busy((round) =>
+      page.$eval(selector, (pane, to) => (pane.scrollTop = pane.scrollHeight * to), 0.2 * (round + 1)),
+    );
+  const [scrollTree, scrollText] = [await scroll("[role=tree]"), await scroll(".cm-scroller")];
+
+  await rest(page);
+  const before = await frames();
+  await sleep(1000);
+  const idleFrames = (await frames()) - before;
+
+  let animation;
+  if (text.includes("Rotor")) {
+    await page.getByRole("button", { name: "Play" }).click();
+    await sleep(1000);
+    const [start, first] = [await clock("ScriptDuration"), await frames()];
+    await sleep(5000);
+    animation = ((await clock("ScriptDuration")) - start) / ((await frames()) - first);
+  }
+
+  const { memory } = await page.evaluate(() => ivlab.status());
+  const edits = { number: median(numbers), coordinate, unbalanced, top };
+  return {
+    length: text.length,
+    ...edits,
+    orbit,
+    animation,
+    pick,
+    scrollTree,
+    scrollText,
+    idleFrames,
+    memory,
+  };
+}
