@@ -243,6 +243,7 @@ impl<'a> Parser<'a> {
             }
             let Open { notes, declarations, type_name, .. } = open;
             node.extra = Some(Box::new(Extra {
+                described: open.described && type_name.is_some(),
                 type_name: type_name.map(Into::into),
                 declarations,
                 notes,

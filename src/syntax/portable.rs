@@ -90,10 +90,13 @@ fn restate(original: &Node, binary: bool, overrides: Overrides, losses: &mut Vec
         node.entries = node.entries.into_iter().filter(|entry| !is_fed_by_extension(entry)).collect();
     }
     for entry in node.entries.iter_mut().filter(|_| !binary) {
-        // Other readers take a backslash before the closing quote for an escape, doubled or not.
+        // Other readers take a backslash before the closing quote for an escape, doubled or not,
+        // and Coin3D takes an escaped quote at the end of a line for the closing one.
         if let Value::Texts(texts) = &mut entry.value {
-            let closable =
-                |text: &str| if text.ends_with('\\') { format!("{text} ").into() } else { text.into() };
+            let closable = |text: &str| {
+                let text = text.replace("\"\n", "\" \n").replace("\"\r", "\" \r");
+                if text.ends_with('\\') { text + " " } else { text }.into()
+            };
             *texts = texts.iter().map(|text| closable(text)).collect();
         }
     }
@@ -103,7 +106,7 @@ fn restate(original: &Node, binary: bool, overrides: Overrides, losses: &mut Vec
     overrides(original).into_iter().for_each(|(field, value)| set(&mut node, field, value));
     // Coin3D reads no extension node from a binary file, and has its own syntax for VRML97's types.
     // The children of one that has no descriptions are drawn, which only a Separator would get them.
-    let is_separator = node.declarations().is_empty() && !node.children.is_empty();
+    let is_separator = !node.is_described() && !node.children.is_empty();
     if is_extension(&node) && (binary || is_separator || node.type_name().starts_with("VRML")) {
         losses.push(format!(
             "the type {} is replaced by standard nodes that look the same here",
@@ -176,7 +179,7 @@ fn standard(mut node: Node) -> Node {
         remove(&mut node, |field| kind.field(field).is_none());
         return Node { extra: None, ..node };
     }
-    if node.declarations().is_empty() {
+    if !node.is_described() {
         return Node { name: node.name, children: node.children, ..Node::draft(Kind::Separator) };
     }
     let held = node.entries.iter().filter(|entry| matches!(entry.value, Value::Nodes(_)));

@@ -56,6 +56,8 @@ pub struct Extra {
     /// As written, when the schema does not know it.
     pub type_name: Option<Box<str>>,
     pub declarations: Vec<Declaration>,
+    /// Whether a `fields` list, which may be empty, tells of an unknown type.
+    pub described: bool,
     pub notes: Vec<Note>,
     /// Once linked, the file that the node names: where its children are written, or its image.
     pub included: Option<Rc<str>>,
@@ -219,6 +221,10 @@ impl Node {
     #[inline]
     pub fn notes(&self) -> &[Note] {
         self.extra.as_ref().map_or(&[], |extra| &extra.notes)
+    }
+
+    pub fn is_described(&self) -> bool {
+        self.extra.as_ref().is_some_and(|extra| extra.described || !extra.declarations.is_empty())
     }
 
     pub fn declarations(&self) -> &[Declaration] {

@@ -74,7 +74,7 @@ impl<'a> Walker<'a> {
             Kind::Path => self.field(node, Field::head),
             Kind::Unknown if node.has(Field::alternateRep) => self.field(node, Field::alternateRep),
             // With its fields described, the node is some program's own, and only that knows what it does.
-            Kind::Unknown if node.declarations().is_empty() && !node.flags.contains(Flags::DESCRIBED) => {
+            Kind::Unknown if !node.is_described() && !node.flags.contains(Flags::DESCRIBED) => {
                 self.separated(|walker| walker.children(node, 0))
             }
             Kind::Dragger => self.separated(|walker| {

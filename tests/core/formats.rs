@@ -126,7 +126,7 @@ fn each_version_has_its_own_binary_layout() {
     assert_eq!(translated(v21), format!("#Inventor V2.1 {body}"));
     let v20 = assemble("2.0", "Separator 0 1 Group 1 Sphere 1 radius 0.5 1");
     assert_eq!(translated(v20), format!("#Inventor V2.0 {body}"));
-    let v10 = assemble("1.0", "Separator 1 Group 1 Sphere 1 radius 0.5 1");
+    let v10 = assemble("1.0", "Separator 1 Group 1 Sphere 1 radius 0.5 1 4294967295 4294967295");
     assert_eq!(translated(v10), format!("#Inventor V1.0 {body}"));
     for flags in ["0", ""] {
         let gate = assemble("2.1", &format!("Gate 1 type MFInt32 {flags} 1 input 1 7 0"));
@@ -196,6 +196,11 @@ fn older_dialects_are_restated_in_inventor_21() {
     assert_eq!(restated(old), (new.into(), 0));
     let smooth = "ShapeHints { vertexOrdering ~ shapeType ~ faceType ~ creaseAngle 0.5 } ShapeHints { creaseAngle 0.5 }";
     assert_eq!(restated("#VRML V1.0 ascii\nShapeHints { }"), (smooth.into(), 0));
+    let awkward = restated("Info { string \"a\\\"\nb\\\\\" }").0;
+    assert_eq!(awkward, "Info { string \"a\\\" b\\ \" }");
+    let unknown = "Plain { Cube { } } Own { fields [ ] Cube { } }";
+    assert_eq!(restated(unknown), ("Separator { Cube { } } Own { fields [ ] Cube { } }".into(), 1));
+    assert_eq!(Document::from_text("scene.iv", unknown).info().triangles, 12);
     let added = "Texture2 { model REPLACE enableCompressedTexture FALSE } PolygonOffset { units 2 }";
     assert_eq!(
         restated(added),

@@ -169,8 +169,11 @@ impl Reader<'_> {
                 let child = self.child(open.start);
                 open.children.extend(child);
                 if self.fault.is_some() {
-                    break;
+                    return Ok(());
                 }
+            }
+            if self.version == Version::V10 && self.input.word()? != u32::MAX {
+                return fault(self.input.pos - 4, "the mark that ends a group is missing");
             }
         }
         Ok(())
@@ -271,6 +274,9 @@ impl Reader<'_> {
     }
 
     fn descriptions(&mut self, open: &mut Open, count: u32, output: bool) -> Read<()> {
+        if open.node.kind == Kind::Unknown {
+            open.node.extra.get_or_insert_default().described = true;
+        }
         for _ in 0..count {
             let start = self.input.pos;
             let (ty, name) = (self.input.name()?, self.input.name()?);
