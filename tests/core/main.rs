@@ -7,6 +7,7 @@ mod editing;
 mod examples;
 mod files;
 mod formats;
+mod layers;
 mod meaning;
 mod node_page;
 mod nurbs;
