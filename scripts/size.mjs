@@ -1,5 +1,5 @@
 // Reports what a visitor downloads before the first picture, and fails if that is over the budget.
-// Examples and fonts lie in folders of their own and load on demand, so only the top level counts.
+// Examples, fonts and jobs lie in folders of their own and load on demand, so only the top level counts.
 
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";

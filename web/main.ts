@@ -4,6 +4,7 @@ import * as browser from "./browser";
 import type { Core } from "./core";
 import { Editor } from "./editor/editor";
 import * as files from "./files";
+import { runJob } from "./jobs";
 import { createScripting } from "./script";
 import * as storage from "./storage";
 
@@ -34,6 +35,7 @@ Object.assign(window, {
     ...browser,
     ...files,
     ...storage,
+    runJob,
     showCrash,
     startScripting: scripting.start,
     mountEditor: (parent: HTMLElement, core: Core) => (editor = new Editor(parent, core)),

@@ -8,6 +8,8 @@ mod clock;
 mod commands;
 mod editing;
 mod host;
+#[allow(dead_code)]
+mod jobs;
 mod layers;
 mod library;
 mod pointer;

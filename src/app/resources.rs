@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use std::collections::BTreeSet;
 
 use ivlab::document::Need;
-use ivlab::exchange::MAX_BYTES;
+use ivlab::exchange::{File, MAX_BYTES};
 use wasm_bindgen_futures::JsFuture;
 
 use crate::state::{complain, doc, singleton};
@@ -37,6 +37,15 @@ pub async fn fetch_fonts() -> bool {
         }
     }
     !wanted.is_empty()
+}
+
+/// The fonts that the scene has asked for, which the browser's cache holds by now.
+pub async fn font_files() -> Result<Vec<File<'static>>, String> {
+    let (names, mut files) = (fonts().borrow().clone(), Vec::new());
+    for name in names {
+        files.push(File::new(&name, fetch(&format!("assets/{name}")).await?));
+    }
+    Ok(files)
 }
 
 /// Fetches addresses that the user has seen and agreed to. What they refer to in turn is asked about anew.
