@@ -13,3 +13,4 @@ pub use fields::{remove_field, set_floats, set_floats_from, set_ints, set_value}
 pub use nodes::{Place, insert_node, node_text, remove_node};
 pub use number::{decimals_for, number, numbers, quoted, round, tidy};
 pub use source::Source;
+pub mod style;

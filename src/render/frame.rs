@@ -37,7 +37,7 @@ pub struct Frame {
     shift: u32,
     depth_push: f32,
     depth_per_pixel: f32,
-    padding: [f32; 2],
+    hover: [u32; 2],
 }
 
 impl Frame {
@@ -93,7 +93,7 @@ impl Frame {
             shift: plan.shift,
             depth_push,
             depth_per_pixel: depth_scale * height / size.y,
-            padding: [0.0; 2],
+            hover: [view.hover.start, view.hover.end.min(root.instances)],
         }
     }
 }

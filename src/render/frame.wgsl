@@ -30,6 +30,8 @@ struct Frame {
     // The clip Z within which two faces are coplanar, and the clip Z of one pixel's width.
     depth_push: f32,
     depth_per_pixel: f32,
+    // A range of ordinals.
+    hover: vec2u,
 }
 
 @group(0) @binding(0) var<uniform> frame: Frame;

@@ -11,6 +11,7 @@ mod gpu;
 pub mod headless;
 mod looks;
 mod meshes;
+mod outline;
 mod pipelines;
 mod plan;
 mod renderer;

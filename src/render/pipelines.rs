@@ -11,6 +11,7 @@ use crate::traverse::Look;
 
 pub const SAMPLES: u32 = 4;
 pub const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth24Plus;
+pub const MASK_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::R8Unorm;
 
 /// Faces leave their depth this many pixels' worth of their slope too far away. That covers what
 /// snapping the corners to the rasteriser's grid does to a coplanar face.
@@ -18,6 +19,7 @@ const SLOPE_PUSH: f32 = 0.125;
 
 const SCENE: &str =
     concat!(include_str!("frame.wgsl"), include_str!("scene.wgsl"), include_str!("shade.wgsl"));
+const OUTLINE: &str = concat!(include_str!("frame.wgsl"), include_str!("outline.wgsl"));
 const GUIDES: &str = concat!(include_str!("frame.wgsl"), include_str!("guides.wgsl"));
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -29,6 +31,8 @@ pub enum Mode {
     Blend,
     /// Blends, with no depth test.
     OnTop,
+    /// Covers the mask of the outline.
+    Mask,
 }
 
 /// Which triangles are left out, by how their corners run on the screen.
@@ -97,6 +101,7 @@ impl Variant {
             Layout::Stroke => "wide_point",
         };
         let fragment = match (self.effects, self.mode) {
+            (_, Mode::Mask) => "masked",
             (true, _) => "with_effects",
             (false, Mode::Depth) => "depth_only",
             (false, _) => "without_effects",
@@ -114,6 +119,7 @@ pub struct Pipelines {
     module: wgpu::ShaderModule,
     scene: FxHashMap<Variant, wgpu::RenderPipeline>,
     guides: Option<wgpu::RenderPipeline>,
+    outline: Option<wgpu::RenderPipeline>,
 }
 
 impl Pipelines {
@@ -157,6 +163,7 @@ impl Pipelines {
             device,
             scene: FxHashMap::default(),
             guides: None,
+            outline: None,
         }
     }
 
@@ -170,13 +177,22 @@ impl Pipelines {
     }
 
     pub fn guides(&mut self) -> &wgpu::RenderPipeline {
-        let pipeline = self.guides.take().unwrap_or_else(|| {
-            let (layout, topology) = (Layout::Plain, Topology::Triangles);
-            let variant =
-                Variant { layout, topology, mode: Mode::Blend, cull: Cull::None, effects: false, slope: 0 };
-            self.create(&compile(&self.device, GUIDES), ["place_guide", "paint_guide"], &[], variant)
-        });
-        self.guides.insert(pipeline)
+        let pipeline = self.guides.take();
+        let create = || self.unbuffered(GUIDES, ["place_guide", "paint_guide"], Mode::Blend);
+        self.guides.insert(pipeline.unwrap_or_else(create))
+    }
+
+    pub fn outline(&mut self) -> &wgpu::RenderPipeline {
+        let pipeline = self.outline.take();
+        let create = || self.unbuffered(OUTLINE, ["cover", "paint_outline"], Mode::OnTop);
+        self.outline.insert(pipeline.unwrap_or_else(create))
+    }
+
+    /// For a shader that makes up its own triangles.
+    fn unbuffered(&self, source: &str, entry_points: [&str; 2], mode: Mode) -> wgpu::RenderPipeline {
+        let (layout, topology) = (Layout::Plain, Topology::Triangles);
+        let variant = Variant { layout, topology, mode, cull: Cull::None, effects: false, slope: 0 };
+        self.create(&compile(&self.device, source), entry_points, &[], variant)
     }
 
     fn create(
@@ -217,7 +233,7 @@ impl Pipelines {
             bias: wgpu::DepthBiasState { slope_scale, ..Default::default() },
         };
         let target = wgpu::ColorTargetState {
-            format: self.format,
+            format: if variant.mode == Mode::Mask { MASK_FORMAT } else { self.format },
             blend: matches!(variant.mode, Mode::Blend | Mode::OnTop)
                 .then_some(wgpu::BlendState::ALPHA_BLENDING),
             write_mask: if variant.mode == Mode::Depth {
@@ -236,7 +252,7 @@ impl Pipelines {
                 buffers,
             },
             primitive,
-            depth_stencil: Some(depth),
+            depth_stencil: (variant.mode != Mode::Mask).then_some(depth),
             multisample: wgpu::MultisampleState { count: SAMPLES, ..Default::default() },
             fragment: Some(wgpu::FragmentState {
                 module,

@@ -22,6 +22,8 @@ const SMALL_TRIANGLES: u64 = 250_000;
 const MAX_SORTED: u64 = 20_000;
 /// An order that takes more draws than this is kept only within each batch.
 const MAX_SORTED_DRAWS: usize = 3_000;
+/// The first ordinal of the placements that are drawn into the outline's mask alone.
+pub const OUTLINED: u32 = u32::MAX;
 
 #[derive(Clone, Copy)]
 enum Class {
@@ -31,6 +33,7 @@ enum Class {
     Stroke,
     Transparent,
     OnTop,
+    Outlined,
 }
 
 /// One group of a fragment, at all the placements of that fragment that have one handedness.
@@ -210,7 +213,8 @@ impl Plan {
         let mut seen = FxHashMap::default();
         let sets: Vec<_> = (visible.iter().enumerate())
             .map(|(at, placed)| {
-                let first = *seen.entry(Rc::as_ptr(placed.fragment)).or_insert(at);
+                let first =
+                    *seen.entry((Rc::as_ptr(placed.fragment), placed.first == OUTLINED)).or_insert(at);
                 (first, Handedness::of(&placed.matrix.matrix3))
             })
             .collect();
@@ -223,7 +227,7 @@ impl Plan {
         }
 
         let small = root.instances <= SMALL_INSTANCES && root.triangles <= SMALL_TRIANGLES;
-        let mut classes: [Vec<Part<'_>>; 5] = Default::default();
+        let mut classes: [Vec<Part<'_>>; 6] = Default::default();
         let mut end = 0;
         self.complete = true;
         for set in order.chunk_by(|&a, &b| sets[a] == sets[b]) {
@@ -236,20 +240,27 @@ impl Plan {
                 let both = [handedness, group.handedness];
                 let flat = group.slot.planar || both.contains(&Handedness::Flattened);
                 let [outer, inner] = both.map(|handedness| handedness == Handedness::Mirrored);
-                classes[class(group, small || flat) as usize].push(Part {
-                    group,
-                    uploaded,
-                    placed: &sorted[start..end],
-                    placement: start as u32 * RECORD,
-                    look: looks.index(&group.look),
-                    mirrored: outer != inner && !group.look.billboard,
-                });
+                let outlined = sorted[start].first == OUTLINED;
+                classes[if outlined { Class::Outlined } else { class(group, small || flat) } as usize].push(
+                    Part {
+                        group,
+                        uploaded,
+                        placed: &sorted[start..end],
+                        placement: start as u32 * RECORD,
+                        look: looks.index(&group.look),
+                        mirrored: outer != inner && !group.look.billboard,
+                    },
+                );
             }
         }
         self.arrange(&classes, small);
     }
 
-    fn arrange(&mut self, [solid, ordered, strokes, transparent, on_top]: &[Vec<Part<'_>>; 5], small: bool) {
+    fn arrange(
+        &mut self,
+        [solid, ordered, strokes, transparent, on_top, outlined]: &[Vec<Part<'_>>; 6],
+        small: bool,
+    ) {
         let table = &mut self.table;
         let with = |mode| move |part: &Part<'_>| Some(part.state(mode, part.faces()));
         let backs = |part: &Part<'_>| part.backs_go_first().then(|| part.state(Mode::Color, Faces::Back));
@@ -266,6 +277,7 @@ impl Plan {
             Vec::new()
         });
         self.after = in_order(on_top, &with(Mode::OnTop), table);
+        self.after.extend(batches(outlined, &with(Mode::Mask), table));
         self.fixed = table.len();
         self.sorted_for = None;
     }

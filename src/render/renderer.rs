@@ -7,8 +7,9 @@ use super::fragments::Fragments;
 use super::frame::Frame;
 use super::looks::Looks;
 use super::meshes::Meshes;
+use super::outline::Mask;
 use super::pipelines::{DEPTH_FORMAT, Mode, Pipelines, SAMPLES, Variant};
-use super::plan::Plan;
+use super::plan::{OUTLINED, Plan};
 use super::table::Table;
 use super::visible::{self, Culler, Frustum, Overlap};
 use super::{Gpu, View};
@@ -33,6 +34,7 @@ pub struct FrameStats {
 struct Planned {
     root: Weak<Fragment>,
     overlay: Option<Weak<Fragment>>,
+    outline: Option<Weak<Fragment>>,
     placements: Vec<u64>,
     instances: u32,
 }
@@ -66,6 +68,7 @@ pub struct Renderer {
     /// With the two tables that it binds, which are replaced as they grow.
     frame_group: Option<([wgpu::TextureView; 2], wgpu::BindGroup)>,
     targets: Option<Targets>,
+    mask: Option<Mask>,
 }
 
 impl Renderer {
@@ -85,6 +88,7 @@ impl Renderer {
             frame_buffer: gpu.buffer(size_of::<Frame>() as u64, wgpu::BufferUsages::UNIFORM),
             frame_group: None,
             targets: None,
+            mask: None,
         }
     }
 
@@ -131,7 +135,8 @@ impl Renderer {
     /// Returns whether the plan had to be made again.
     fn update_plan(&mut self, root: &Rc<Fragment>, view: &View) -> bool {
         let same_scene = self.planned.root.as_ptr() == Rc::as_ptr(root)
-            && self.planned.overlay.as_ref().map(Weak::as_ptr) == view.overlay.as_ref().map(Rc::as_ptr);
+            && self.planned.overlay.as_ref().map(Weak::as_ptr) == view.overlay.as_ref().map(Rc::as_ptr)
+            && self.planned.outline.as_ref().map(Weak::as_ptr) == view.outline.as_ref().map(Rc::as_ptr);
         let frustum = Frustum::new(view);
         if same_scene
             && self.planned.instances == root.instances
@@ -147,6 +152,7 @@ impl Renderer {
         self.planned = Planned {
             root: Rc::downgrade(root),
             overlay: view.overlay.as_ref().map(Rc::downgrade),
+            outline: view.outline.as_ref().map(Rc::downgrade),
             placements: visible.iter().map(|placed| placed.key()).collect(),
             instances: visible
                 .iter()
@@ -154,6 +160,9 @@ impl Renderer {
         };
         if let Some(overlay) = &view.overlay {
             self.culler.collect(overlay, root.instances, None, &mut visible);
+        }
+        if let Some(outline) = &view.outline {
+            self.culler.collect(outline, OUTLINED, None, &mut visible);
         }
 
         self.sweep();
@@ -193,6 +202,16 @@ impl Renderer {
 
     fn encode(&mut self, encoder: &mut wgpu::CommandEncoder, view: &View, target: &wgpu::TextureView) {
         let frame_group = self.frame_group();
+        let is_scene = |call: &Call| call.state.variant.mode != Mode::Mask;
+        let (calls, outlined) = self.plan.calls.split_at(self.plan.calls.partition_point(is_scene));
+        self.mask.take_if(|mask| mask.size != view.size);
+        if view.outline.is_some() {
+            let mask = self.mask.get_or_insert_with(|| Mask::new(&self.gpu, &self.pipelines, view.size));
+            let mut pass = mask.begin(encoder);
+            pass.set_bind_group(0, &frame_group, &[]);
+            encode_calls(&mut pass, outlined, &mut self.pipelines, &self.looks, &self.meshes);
+        }
+
         self.targets.take_if(|targets| targets.size != view.size);
         let targets = self.targets.get_or_insert_with(|| {
             let [color, depth] = [self.pipelines.format, DEPTH_FORMAT].map(|format| {
@@ -220,7 +239,7 @@ impl Renderer {
 
         // The guides are hidden by what is opaque, and seen through what is not.
         let is_opaque = |call: &Call| !matches!(call.state.variant.mode, Mode::Blend | Mode::OnTop);
-        let (opaque, blended) = self.plan.calls.split_at(self.plan.calls.partition_point(is_opaque));
+        let (opaque, blended) = calls.split_at(calls.partition_point(is_opaque));
         encode_calls(&mut pass, opaque, &mut self.pipelines, &self.looks, &self.meshes);
         if view.grid || view.axes {
             self.looks.bind(&mut pass, 0);
@@ -229,6 +248,10 @@ impl Renderer {
             pass.draw(0..6, u32::from(!view.grid)..if view.axes { 4 } else { 1 });
         }
         encode_calls(&mut pass, blended, &mut self.pipelines, &self.looks, &self.meshes);
+        if let (Some(mask), Some(outline)) = (&self.mask, &view.outline) {
+            self.looks.bind(&mut pass, 0);
+            mask.paint(&mut pass, &mut self.pipelines, view, outline);
+        }
     }
 }
 

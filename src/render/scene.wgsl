@@ -55,7 +55,7 @@ struct Surface {
     @location(0) position: vec4f,
     @location(1) @interpolate(perspective, centroid) normal: vec3f,
     @location(2) @interpolate(perspective, centroid) diffuse: vec4f,
-    // The emitted and the ambient light, with 1 if the instance is selected.
+    // The emitted and the ambient light, with 1 if the instance is selected and 0.25 if it is hovered.
     @location(3) glow: vec4f,
     // With the exponent.
     @location(4) specular: vec4f,
@@ -143,6 +143,7 @@ fn face(instance: Instance, vertex: Vertex) -> Surface {
     let hand = select(1.0, -1.0, instance.mirrored);
     let ambient = bytes(instance.material.y);
     let selected = instance.ordinal >= frame.selection.x && instance.ordinal < frame.selection.y;
+    let hovered = instance.ordinal >= frame.hover.x && instance.ordinal < frame.hover.y;
     let source = vec4f(select(vec3f(vertex.uv, 0.0), vertex.position, look.texture_source == 1u), 1.0);
 
     var out: Surface;
@@ -153,7 +154,7 @@ fn face(instance: Instance, vertex: Vertex) -> Surface {
     out.position = vec4f(from_eye(instance, vertex.position), hand);
     out.normal = select(hand * turn_normal(instance.linear, vec3f(vertex.normal.xyz)), frame.back, look.billboard == 1u);
     out.diffuse = select(bytes(instance.material.x), vertex.color, vertex.normal.w < 0);
-    out.glow = vec4f(bytes(instance.material.w).rgb + ambient.rgb * look.ambient, select(0.0, 1.0, selected));
+    out.glow = vec4f(bytes(instance.material.w).rgb + ambient.rgb * look.ambient, select(select(0.0, 0.25, hovered), 1.0, selected));
     out.specular = vec4f(bytes(instance.material.z).rgb, ambient.a * 128.0);
     out.coordinates = vec4f(dot(look.texture_s, source), dot(look.texture_t, source), -1.0, 1.0);
     return out;

@@ -59,7 +59,8 @@ fn lit_color(surface: Surface, normal: vec3f) -> vec4f {
 // The tint has its own shading, so that a black or a glowing shape keeps its form.
 fn with_selection(surface: Surface, normal: vec3f, color: vec4f) -> vec4f {
     if surface.glow.a < 0.5 {
-        return color;
+        let pale = mix(frame.selection_color, vec3f(1.0), 0.45);
+        return vec4f(mix(color.rgb, pale, surface.glow.a), color.a);
     }
     let facing = select(1.0, abs(dot(normal, frame.back)), is_face(surface));
     let tint = frame.selection_color * (0.45 + 0.55 * facing) + 0.2 * power(facing, 8.0) * f32(is_face(surface));
@@ -111,6 +112,14 @@ fn is_cut_away(surface: Surface) -> bool {
 @fragment
 fn depth_only(surface: Surface) -> @location(0) vec4f {
     return vec4f(0.0);
+}
+
+@fragment
+fn masked(surface: Surface) -> @location(0) vec4f {
+    if is_cut_away(surface) {
+        discard;
+    }
+    return vec4f(1.0);
 }
 
 @fragment

@@ -17,6 +17,10 @@ pub struct View {
     pub headlight: bool,
     /// The ordinals of the instances to tint.
     pub selection: Range<u32>,
+    /// The ordinals of the instances to tint faintly.
+    pub hover: Range<u32>,
+    /// What to draw a line around, in world space. The line shows through all that lies in front.
+    pub outline: Option<Rc<Fragment>>,
     pub selection_color: [f32; 3],
     /// Whether to draw a grid in the plane Y = 0.
     pub grid: bool,
@@ -35,6 +39,8 @@ impl Default for View {
             background: [0.0; 3],
             headlight: true,
             selection: 0..0,
+            hover: 0..0,
+            outline: None,
             selection_color: [1.0, 0.6, 0.1],
             grid: false,
             axes: false,

@@ -2,6 +2,7 @@
 
 mod batching;
 mod depth;
+mod outline;
 mod shading;
 mod strokes;
 
