@@ -5,6 +5,7 @@ import type { Core } from "./core";
 import { Editor } from "./editor/editor";
 import * as files from "./files";
 import { runJob } from "./jobs";
+import { linkLater, standInForLater } from "./later";
 import { createScripting } from "./script";
 import * as storage from "./storage";
 
@@ -37,6 +38,8 @@ Object.assign(window, {
     ...storage,
     runJob,
     showCrash,
+    standInForLater: (imports: WebAssembly.Imports, url: string) => standInForLater(imports, url, showCrash),
+    linkLater,
     startScripting: scripting.start,
     mountEditor: (parent: HTMLElement, core: Core) => (editor = new Editor(parent, core)),
     editor: mounted,

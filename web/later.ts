@@ -1,0 +1,65 @@
+// The second half of the page's wasm, which scripts/split.mjs cuts off in a release build. It is
+// fetched at the user's first move, or on the spot if a scene or a script needs it sooner.
+
+let address = "";
+let primary: WebAssembly.Exports = {};
+let linked = false;
+
+/** The bytes of a file, without a return to the event loop, since wasm is waiting on the stack. */
+function fetchNow(url: string): Uint8Array<ArrayBuffer> {
+  const request = new XMLHttpRequest();
+  request.open("GET", url, false);
+  // A blocking request cannot ask for bytes, but in this character set each byte is one character.
+  request.overrideMimeType("application/octet-stream; charset=x-user-defined");
+  request.send();
+  if (request.status !== 200) throw new Error(`${url} could not be fetched (status ${request.status})`);
+  const text = request.responseText;
+  const bytes = new Uint8Array(text.length);
+  for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
+  return bytes;
+}
+
+/** Supplies the functions that stand in the first module's table until the second overwrites them. */
+export function standInForLater(
+  imports: WebAssembly.Imports,
+  url: string,
+  fail: (why: string) => void,
+): void {
+  address = url;
+  const standIn = (index: number, args: unknown[]): unknown => {
+    try {
+      if (!linked) new WebAssembly.Instance(new WebAssembly.Module(fetchNow(address)), { primary });
+    } catch (error) {
+      fail(String(error));
+      throw error;
+    }
+    linked = true;
+    // wasm-split adds its table after the module's own.
+    const table = Object.values(primary)
+      .filter((value) => value instanceof WebAssembly.Table)
+      .at(-1);
+    return (table?.get(index) as (...args: unknown[]) => unknown)(...args);
+  };
+  const get =
+    (_: unknown, index: string): unknown =>
+    (...args: unknown[]) =>
+      standIn(Number(index), args);
+  imports.placeholder = new Proxy({}, { get });
+}
+
+export function linkLater(exports: WebAssembly.Exports): void {
+  primary = exports;
+  const moves = new AbortController();
+  const prefetch = (): void => {
+    moves.abort();
+    // After a failure here, the first call tries again.
+    if (!linked)
+      WebAssembly.instantiateStreaming(fetch(address), { primary }).then(
+        () => (linked = true),
+        () => {},
+      );
+  };
+  for (const type of ["pointermove", "pointerdown", "keydown", "dragenter"]) {
+    addEventListener(type, prefetch, { capture: true, signal: moves.signal });
+  }
+}
