@@ -13,6 +13,10 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
+/// Page faults are half the time of reading a large scene, and this allocator takes huge pages.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Reads, checks, measures and draws Open Inventor and VRML 1.0 scenes.
 ///
 /// `-` stands for standard input. The exit status is 0 when all is well or there are only warnings,
