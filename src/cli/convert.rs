@@ -19,6 +19,8 @@ pub struct Args {
     /// Writes binary Inventor instead of ASCII
     #[arg(long)]
     binary: bool,
+    #[command(flatten)]
+    set: crate::set::SetArgs,
 }
 
 fn writable(path: PathBuf) -> Result<PathBuf, &'static str> {
@@ -30,6 +32,7 @@ fn writable(path: PathBuf) -> Result<PathBuf, &'static str> {
 pub fn run(args: &Args) -> Outcome {
     output::spare_input(&args.file, &args.output)?;
     let mut document = open::open(&args.file, Document::unshaded())?;
+    args.set.apply(&mut document);
     if !report::diagnostics(&mut document) {
         return Err(format!("{} has errors, so nothing is written", open::name_of(&args.file)));
     }

@@ -8,6 +8,7 @@ mod open;
 mod output;
 mod render;
 mod report;
+mod set;
 
 use std::process::ExitCode;
 

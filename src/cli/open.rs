@@ -16,12 +16,15 @@ pub struct SceneArgs {
     /// The time on the animation clock, in seconds
     #[arg(long, value_name = "T", default_value = "0", allow_hyphen_values = true, value_parser = finite::<f64>)]
     pub time: f64,
+    #[command(flatten)]
+    set: crate::set::SetArgs,
 }
 
 impl SceneArgs {
     /// The process ends soon, and freeing a large scene node by node would only delay that.
     pub fn open(&self, document: Document) -> Result<ManuallyDrop<Document>, String> {
         let mut document = open(&self.file, document)?;
+        self.set.apply(&mut document);
         document.set_time(self.time);
         Ok(ManuallyDrop::new(document))
     }

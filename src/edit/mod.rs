@@ -1,5 +1,6 @@
 //! Gestures and refactorings, as plain functions that know nothing of the page.
 
+pub mod model;
 pub mod navigate;
 
 mod change;

@@ -9,6 +9,7 @@ mod files;
 mod formats;
 mod layers;
 mod meaning;
+mod model;
 mod node_page;
 mod nurbs;
 mod reading;
