@@ -83,6 +83,8 @@ pub struct Overlay {
     /// The pen of the last call, whose look the next one can share.
     last: Option<(Pen, Rc<Look>)>,
     pub labels: Vec<Label>,
+    /// What to show in place of the scene.
+    pub scene: Option<Rc<Fragment>>,
 }
 
 /// The twelve edges of a box, as pairs of indices into [`Aabb::corners`].

@@ -29,6 +29,7 @@ struct Layers {
     drawn_for: RefCell<(Weak<DrawList>, Option<Path>, Option<Camera>)>,
     fragment: RefCell<Option<Rc<Fragment>>>,
     labels: RefCell<Vec<Label>>,
+    stand_in: RefCell<Option<Rc<DrawList>>>,
 }
 
 singleton!(fn layers() -> Layers = Layers::default());
@@ -87,12 +88,21 @@ pub fn for_frame(picture: &Rc<DrawList>) -> Option<Rc<Fragment>> {
     state.fragment.borrow().clone()
 }
 
+/// What a layer has put in place of the scene, as of the last [`for_frame`].
+pub fn stand_in() -> Option<Rc<DrawList>> {
+    layers().stand_in.borrow().clone()
+}
+
 fn draw_all() {
+    layers().stand_in.take();
     let draws: Vec<_> = layers().layers.borrow().iter().map(|layer| layer.draw.clone()).collect();
     let (mut all, mut labels) = (Overlay::default(), Vec::new());
     for draw in draws {
         let mut overlay = Overlay::default();
         draw(&mut overlay);
+        if let Some(root) = overlay.scene.take() {
+            layers().stand_in.replace(Some(Rc::new(DrawList { root, ..DrawList::default() })));
+        }
         labels.append(&mut overlay.labels);
         overlay.finish().into_iter().for_each(|fragment| all.place(fragment, Affine3A::IDENTITY));
     }

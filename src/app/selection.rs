@@ -44,6 +44,7 @@ fn move_cursor(to_use: bool) {
 pub fn pick(point: Vec2) {
     if !update::is_busy() {
         let hit = doc().pick(&viewer::camera(), point, viewer::size());
+        crate::ui::space::clicked(hit.as_ref().map(|hit| hit.point));
         select(hit.map(|hit| hit.path));
     }
 }

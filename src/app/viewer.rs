@@ -215,7 +215,7 @@ pub fn draw_if_stale() {
             overlay,
             ..View::default()
         };
-        publish(app().no_picture, screen.draw(picture, &view).err());
+        publish(app().no_picture, screen.draw(layers::stand_in().as_ref().unwrap_or(picture), &view).err());
         viewer.frames.set(viewer.frames.get().wrapping_add(1));
     }
     app().drawn.notify();

@@ -17,8 +17,8 @@ use std::rc::Rc;
 use glam::Vec2;
 
 pub use diagnostics::Diagnostic;
-pub use outline::Row;
-pub use selection::{Hit, Selection};
+pub use outline::{Row, detail};
+pub use selection::{Bookmark, Hit, Selection};
 
 use self::damage::Display;
 use self::stage::{Setting, Stage};
@@ -39,6 +39,8 @@ pub struct Document {
     /// What is on screen instead, while edits have broken the text.
     display: Option<Display>,
     selected: Option<Path>,
+    /// Paths that views hold on to. They follow their nodes through edits, as the selection does.
+    pub bookmarks: Vec<Bookmark>,
     outline: outline::Outline,
     diagnostics: Option<Vec<Diagnostic>>,
 }
@@ -62,6 +64,7 @@ impl Document {
             truth: None,
             display: None,
             selected: None,
+            bookmarks: Vec::new(),
             outline,
             diagnostics: None,
         }
@@ -138,7 +141,7 @@ impl Document {
                 self.files.names().find(|name| self.files.source(name).is_some()).unwrap_or_default().into();
         }
         if *self.main == *name {
-            (self.selected, self.outline) = Default::default();
+            (self.selected, self.bookmarks, self.outline) = Default::default();
         }
         self.outline.invalidate();
         (self.cache, self.truth, self.display, self.diagnostics) = Default::default();
@@ -222,6 +225,7 @@ impl Document {
         let changes = |file: &str| if file == name { vec![change] } else { Vec::new() };
         let follow = |path: &Path| selection::carry_over(path, &old_scene, &truth.scene, &changes);
         self.selected = self.selected.as_ref().and_then(follow);
+        self.bookmarks.retain_mut(|mark| follow(&mark.path).map(|path| mark.path = path).is_some());
         self.outline.carry_over(follow);
         self.diagnostics = None;
         true

@@ -258,7 +258,7 @@ fn severity(at: &Located, diagnostics: &[Diagnostic]) -> Option<Severity> {
 }
 
 /// The value of a node's first field, or the length of its list.
-fn detail(node: &Node) -> String {
+pub fn detail(node: &Node) -> String {
     let Some(entry) =
         node.entries.iter().find(|entry| entry.value.nodes().is_empty() && entry.value != Value::None)
     else {

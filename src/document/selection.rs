@@ -39,6 +39,14 @@ pub struct Hit {
     pub point: Vec3,
 }
 
+/// A path with a view's own tag and number.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Bookmark {
+    pub tag: &'static str,
+    pub path: Path,
+    pub number: usize,
+}
+
 impl Document {
     pub fn select(&mut self, path: Option<Path>) {
         self.selected = path.filter(|path| !path.0.is_empty());

@@ -36,6 +36,16 @@ impl Aabb {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }
 
+    #[must_use]
+    pub fn intersection(self, other: Self) -> Self {
+        Self { min: self.min.max(other.min), max: self.max.min(other.max) }
+    }
+
+    /// Touching counts.
+    pub fn overlaps(&self, other: &Self) -> bool {
+        !self.intersection(*other).is_empty()
+    }
+
     pub fn contains(&self, other: &Self) -> bool {
         (self.min.cmple(other.min) & self.max.cmpge(other.max)).all()
     }

@@ -7,6 +7,7 @@ mod normals;
 pub mod nurbs;
 mod polygons;
 pub mod primitives;
+pub mod spatial;
 pub mod text;
 mod triangulate;
 

@@ -28,6 +28,7 @@ pub use list::{DrawList, Fragment, Item, Placement};
 pub use look::*;
 pub use pick::{Picked, pick};
 pub use properties::slots_of;
+pub use shapes::{Listing, Net};
 pub use state::{Gathered, Slot, State};
 pub use transforms::local_matrix;
 pub use walker::{Observer, Visit};

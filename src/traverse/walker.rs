@@ -8,7 +8,7 @@ use glam::Affine3A;
 use super::fragments::{Draft, Subtree};
 use super::shapes::Context;
 use super::state::{Slot, State};
-use super::{Cache, Camera, Fault, MAX_STEPS, Options, local_matrix, properties, transforms};
+use super::{Cache, Camera, Fault, Item, MAX_STEPS, Options, local_matrix, properties, transforms};
 use crate::scene::Moment;
 use crate::schema::{Category, Field, Kind};
 use crate::syntax::{Child, Flags, Node};
@@ -23,6 +23,9 @@ pub trait Observer {
 
     /// Returns false to end the traversal.
     fn enter(&mut self, visit: &Visit, state: &State) -> bool;
+
+    /// Comes for each shape that draws something, with the state that its mesh is made from.
+    fn shape(&mut self, _node: &Node, _state: &State, _item: &Item, _ordinal: u32) {}
 
     /// Comes after the node's effect, and after a Separator has restored the state. Returns false to
     /// end the traversal.
@@ -180,6 +183,9 @@ impl<'a> Walker<'a> {
             saved
         });
         let item = self.cache.shapes.item(node, &self.state, &self.context, &mut self.draft.faults);
+        if let (Some(observer), Some(item)) = (&mut self.observer, &item) {
+            observer.shape(node, &self.state, item, self.ordinal);
+        }
         if let Some(saved) = saved {
             self.state.restore(&saved);
         }

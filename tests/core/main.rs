@@ -16,5 +16,6 @@ mod reading;
 #[cfg(feature = "render")]
 mod render;
 mod selecting;
+mod structure;
 mod support;
 mod text;

@@ -5,6 +5,7 @@ pub mod icons;
 mod problems;
 mod requests;
 pub mod side;
+pub mod space;
 mod stage;
 mod text;
 mod toolbar;

@@ -15,7 +15,12 @@ struct Tab {
 }
 
 /// In the order Inspect, Matrices, Steps, Graph, Mesh, Bounds, Model, Scene. Links name a tab by its title.
-const TABS: &[Tab] = &[Tab { title: "Scene", content: scene }];
+const TABS: &[Tab] = &[
+    Tab { title: "Graph", content: super::space::graph::tab },
+    Tab { title: "Mesh", content: super::space::mesh },
+    Tab { title: "Bounds", content: super::space::bounds::tab },
+    Tab { title: "Scene", content: scene },
+];
 
 /// Opens the tab with a title, if there is one.
 pub fn open(title: &str) {

@@ -1,6 +1,7 @@
 //! From a shape node and the state to an item of the draw list.
 
 mod layout;
+mod listing;
 mod nurbs;
 mod primitives;
 mod profiles;
@@ -10,6 +11,8 @@ mod vertex;
 use std::rc::Rc;
 
 use glam::{Vec3, Vec4};
+
+pub use listing::{Listing, Net};
 
 use super::appearance::{self, Looks, Mapping, Traits};
 use super::memo::Memo;

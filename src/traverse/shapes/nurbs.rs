@@ -2,12 +2,12 @@
 
 use glam::Vec4;
 
-use super::{Input, profiles, vertex};
+use super::{Input, Net, profiles, vertex};
 use crate::geometry::Mesh;
 use crate::geometry::nurbs::{Curve, NurbsError, Surface};
 use crate::schema::{Field, Kind};
 use crate::syntax::Node;
-use crate::traverse::state::Slot;
+use crate::traverse::state::{Slot, State};
 
 /// Why a shape cannot be made: the field at fault, the number in it, and the cause.
 struct Broken(Field, Option<usize>, String);
@@ -40,15 +40,18 @@ pub(super) fn mesh(input: &mut Input) -> Mesh {
 
 fn curve(input: &Input) -> Result<Mesh, Broken> {
     let node = input.node;
-    let curve =
-        Curve::new(&control_points(input, count(node, ALONG))?, count(node, ALONG), node.floats(ALONG.1));
+    let curve = Curve::new(
+        &control_points(node, input.state, count(node, ALONG))?,
+        count(node, ALONG),
+        node.floats(ALONG.1),
+    );
     Ok(curve.map_err(|error| blame(&error, [ALONG; 2]))?.mesh(input.state.float(Slot::Complexity)))
 }
 
 fn surface(input: &mut Input) -> Result<Mesh, Broken> {
     let node = input.node;
     let counts = [U, V].map(|direction| count(node, direction));
-    let points = control_points(input, counts[0].saturating_mul(counts[1]))?;
+    let points = control_points(node, input.state, counts[0].saturating_mul(counts[1]))?;
     let surface = Surface::new(&points, counts, [U, V].map(|direction| node.floats(direction.1)));
     let texture = texture_surface(input).unwrap_or_else(|Broken(field, number, cause)| {
         input.warn(field, number, format!("the texture is stretched over the whole surface: {cause}"));
@@ -87,20 +90,31 @@ fn count(node: &Node, direction: Direction) -> usize {
 }
 
 /// Up to `wanted` homogeneous points from the state's coordinates.
-fn control_points(input: &Input, wanted: usize) -> Result<Vec<Vec4>, Broken> {
-    let (floats, arity) = match input.state.source(Slot::Coordinates) {
+fn control_points(node: &Node, state: &State, wanted: usize) -> Result<Vec<Vec4>, Broken> {
+    let (floats, arity) = match state.source(Slot::Coordinates) {
         Some((node, field)) => (node.floats(field), if node.kind == Kind::Coordinate4 { 4 } else { 3 }),
         None => (&[][..], 3),
     };
     let point = |index: usize| {
         floats.chunks_exact(arity).nth(index).map(|p| Vec4::new(p[0], p[1], p[2], *p.get(3).unwrap_or(&1.0)))
     };
-    if matches!(input.node.kind, Kind::NurbsCurve | Kind::NurbsSurface) {
+    if matches!(node.kind, Kind::NurbsCurve | Kind::NurbsSurface) {
         return Ok((0..wanted).map_while(point).collect());
     }
-    let indices = input.node.ints(Field::coordIndex);
+    let indices = node.ints(Field::coordIndex);
     pick(&indices[..wanted.min(indices.len())], floats.len() / arity, "coordinates", point)
         .map_err(|(place, cause)| Broken(Field::coordIndex, Some(place), cause))
+}
+
+/// The control points, if the node is a sound curve or surface.
+pub(super) fn net(node: &Node, state: &State) -> Option<Net> {
+    let (columns, rows) = match node.kind {
+        Kind::NurbsCurve | Kind::IndexedNurbsCurve => (count(node, ALONG), 1),
+        Kind::NurbsSurface | Kind::IndexedNurbsSurface => (count(node, U), count(node, V)),
+        _ => return None,
+    };
+    let points = control_points(node, state, columns.saturating_mul(rows)).ok()?;
+    (columns > 0).then_some(Net { points, columns })
 }
 
 /// The points that `indices` name among the `available` ones, or the place of a bad index and its fault.

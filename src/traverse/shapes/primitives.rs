@@ -9,7 +9,7 @@ use crate::scene::Scene;
 use crate::schema::{Field, Kind};
 use crate::syntax::Node;
 use crate::traverse::appearance::{image_of, palette};
-use crate::traverse::state::Slot;
+use crate::traverse::state::{Slot, State};
 
 /// A key that no node's id gives, and the scale from the unit mesh to the shape.
 #[inline]
@@ -32,22 +32,26 @@ pub(super) fn key_and_scale(node: &Node) -> Option<(u64, Vec3)> {
 
 /// In a wireframe, and below the default complexity, the facets are part of the look, and are Coin3D's.
 /// Otherwise the shapes are rounder than its.
-pub(super) fn mesh(input: &mut Input) -> Mesh {
-    let has = |bit: i32| input.node.int(Field::parts) & bit != 0;
-    let solid = if input.node.kind == Kind::Cube {
+pub(super) fn solid(node: &Node, state: &State) -> Solid {
+    let has = |bit: i32| node.int(Field::parts) & bit != 0;
+    if node.kind == Kind::Cube {
         Solid::cube()
     } else {
-        let complexity = input.state.float(Slot::Complexity).clamp(0.0, 1.0);
-        let round = (complexity >= 0.5 && input.state.choice(Slot::Style) == "FILLED")
+        let complexity = state.float(Slot::Complexity).clamp(0.0, 1.0);
+        let round = (complexity >= 0.5 && state.choice(Slot::Style) == "FILLED")
             .then_some((complexity * 16.0) as usize * 4);
         let slices = |most: f32| round.unwrap_or((complexity * most).max(4.0) as usize);
         let stacks = round.map_or((complexity * 30.0).max(3.0) as usize - 1, |slices| slices / 2);
-        match input.node.kind {
+        match node.kind {
             Kind::Sphere => Solid::sphere(slices(30.0), stacks),
             Kind::Cone => Solid::tube(slices(40.0), 0.0, has(1), false, has(2)),
             _ => Solid::tube(slices(40.0), 1.0, has(1), has(2), has(4)),
         }
-    };
+    }
+}
+
+pub(super) fn mesh(input: &mut Input) -> Mesh {
+    let solid = solid(input.node, input.state);
     let by_part = match input.state.choice(Slot::MaterialBinding) {
         "PER_PART" | "PER_PART_INDEXED" => input.node.kind != Kind::Sphere,
         "PER_FACE" | "PER_FACE_INDEXED" => input.node.kind == Kind::Cube,

@@ -8,6 +8,7 @@ use super::Input;
 use super::layout::{Binding, Layout};
 use crate::geometry::{Attribute, Mesh, Normals, Polygons, Topology};
 use crate::schema::{Field, Kind};
+use crate::syntax::Node;
 use crate::traverse::appearance::palette;
 use crate::traverse::properties::{crease_angle, winding};
 use crate::traverse::state::{Slot, State};
@@ -90,6 +91,11 @@ pub(super) fn mesh(input: &mut Input) -> Mesh {
     if topology == Topology::Triangles { input.fill(polygons) } else { polygons.mesh(topology) }
 }
 
+/// A shape's own list of indices for an attribute, if it has one.
+pub(super) fn own_indices(node: &Node, field: Field) -> Option<&[i32]> {
+    Some(node.ints(field)).filter(|indices| indices.first().is_some_and(|&first| first >= 0))
+}
+
 fn bind<'v, T: Copy>(
     layout: &Layout,
     input: &Input,
@@ -97,8 +103,7 @@ fn bind<'v, T: Copy>(
     index_field: Field,
     values: Cow<'v, [T]>,
 ) -> Attribute<'v, T> {
-    let indices =
-        Some(input.node.ints(index_field)).filter(|indices| indices.first().is_some_and(|&first| first >= 0));
+    let indices = own_indices(input.node, index_field);
     let indexed = layout.is_indexed();
     let by_point = match binding {
         Binding::Overall => return Attribute::PerPoint(values[..1].to_vec().into()),
