@@ -223,11 +223,13 @@ fn odd_scenes_give_no_odd_numbers() {
 
 #[test]
 fn a_large_scene_says_what_is_left_out() {
+    let lines = show_all(&mut open(&nest(6)));
+    let stand_ins = lines.iter().filter(|line| line.ends_with("boxes around them stand in."));
+    assert_eq!(stand_ins.count(), 4, "the volumes and the three trees");
     assert_says(
-        &show_all(&mut open(&nest(6))),
+        &lines,
         &[
             "The scene is large, so a level shows at most its first 600 boxes.",
-            "There are too many triangles, so 32,768 boxes around them stand in.",
             "The scene is large, so some small groups are drawn or culled whole.",
             "Rows 1 to 40 of 262,144",
         ],
