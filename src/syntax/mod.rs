@@ -11,6 +11,7 @@ mod hints;
 mod layout;
 mod lexer;
 mod note;
+pub(crate) mod old;
 mod parser;
 mod portable;
 mod reuse;

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::fields::{is_typed, legal_name};
-use super::{Child, Entry, Flags, Node, Value};
+use super::{Child, Entry, Flags, Node, Value, old};
 use crate::schema::{Field, Kind, Role};
 
 /// Fields that Coin3D has added to standard types. SGI's library refuses a file that sets one.
@@ -150,6 +150,9 @@ fn restate(original: &Node, binary: bool, overrides: Overrides, losses: &mut Vec
     remove(&mut node, is_null);
     let before = upgrade(&mut node);
     remove(&mut node, |field| kind.field(field).is_some_and(|spec| spec.role == Role::Old));
+    if matches!(kind, Kind::LayerGroup | Kind::CustomNode | Kind::IndexedTriangleMesh) {
+        node.kind = kind.spec().behaviour;
+    }
     match before {
         Some(before) => Node {
             name: node.name.take(),
@@ -216,6 +219,24 @@ fn upgrade(node: &mut Node) -> Option<Node> {
         Kind::PackedColor if node.has(Field::rgba) => {
             let colors: Vec<i32> = node.ints(Field::rgba).iter().map(|color| color.swap_bytes()).collect();
             set(node, Field::orderedRGBA, Value::Ints(colors.into()));
+            None
+        }
+        Kind::IndexedTriangleMesh => {
+            let (count, places) =
+                (node.ints(Field::coordIndex).len(), old::strip_places(node.ints(Field::coordIndex)));
+            for field in
+                [Field::coordIndex, Field::materialIndex, Field::normalIndex, Field::textureCoordIndex]
+            {
+                // A shorter list has one index for each strip or triangle.
+                if node.has(field) && node.ints(field).len() >= count {
+                    let indices: Vec<i32> = places.iter().map(|&place| node.ints(field)[place]).collect();
+                    set(node, field, Value::Ints(indices.into()));
+                }
+            }
+            None
+        }
+        Kind::Environment if node.has(Field::fogDensity) => {
+            set(node, Field::fogVisibility, Value::Floats([old::fog_visibility(node)][..].into()));
             None
         }
         Kind::Texture2 => {

@@ -410,18 +410,13 @@ impl Parser<'_> {
                 .parse()
                 .ok()
                 .filter(|value| ty.element == Element::BitMask || choices.iter().any(|c| c.1 == *value));
-            mask |= choices
-                .iter()
-                .find(|choice| choice.0 == word)
-                .map(|choice| choice.1)
-                .or(numbered)
-                .ok_or_else(|| {
-                    let note = Note::error(
-                        start..self.lexer.pos,
-                        format!("{} is not a value of this field", quote(&word)),
-                    );
-                    note.hint(did_you_mean(&word, names()).unwrap_or_else(listing))
-                })?;
+            mask |= super::old::choice(choices, &word).or(numbered).ok_or_else(|| {
+                let note = Note::error(
+                    start..self.lexer.pos,
+                    format!("{} is not a value of this field", quote(&word)),
+                );
+                note.hint(did_you_mean(&word, names()).unwrap_or_else(listing))
+            })?;
         }
         Ok(mask)
     }

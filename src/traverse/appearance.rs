@@ -172,7 +172,7 @@ pub(super) fn look(state: &State, traits: Traits, texture: Option<(&Node, Rc<Ima
         look.fog = falloff.map(|falloff| Fog {
             falloff,
             color: node.vec3(Field::fogColor),
-            visibility: node.float(Field::fogVisibility),
+            visibility: crate::syntax::old::fog_visibility(node),
         });
     }
     look

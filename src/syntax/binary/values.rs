@@ -69,7 +69,7 @@ impl Reader<'_> {
         }
         let choices = open.node.kind.field(field).map_or(&[][..], |spec| spec.choices);
         let number = |words: &Vec<&str>| {
-            words.iter().try_fold(0, |mask, word| Some(mask | choices.iter().find(|c| c.0 == *word)?.1))
+            words.iter().try_fold(0, |mask, word| Some(mask | crate::syntax::old::choice(choices, word)?))
         };
         if !choices.is_empty() {
             match items.iter().map(number).collect::<Option<Vec<i32>>>() {
