@@ -3,6 +3,7 @@
 use std::fmt;
 use std::io::Cursor;
 
+use glam::Vec4;
 use image::codecs::{gif::GifDecoder, jpeg::JpegDecoder, png::PngDecoder};
 use image::{ColorType, ImageDecoder, ImageResult, Limits};
 use image_extras::sgi::SgiDecoder;
@@ -53,13 +54,49 @@ pub struct Image {
     pub translucent: bool,
 }
 
+/// The three pixels that make up pixel `at` when a side grows `from` one length `to` another, with
+/// their weights on a quadratic B-spline. The picture is mirrored at its edges.
+fn sources(at: u32, from: u32, to: u32) -> [(usize, f32); 3] {
+    let place = (at * from) as f32 / to as f32;
+    let (nearest, side) = (place.round(), from as i32);
+    let past = place - nearest;
+    [(-1, (0.5 - past).powi(2) / 2.0), (0, 0.75 - past * past), (1, (0.5 + past).powi(2) / 2.0)].map(
+        |(step, weight)| {
+            let index = (nearest as i32 + step).abs();
+            (index.min(2 * side - 1 - index).max(0) as usize, weight)
+        },
+    )
+}
+
 impl Image {
     /// The greatest width or height.
     pub const MAX_SIDE: u32 = 8192;
+    /// Up to this side, single pixels are part of how a texture looks.
+    const MAX_COARSE_SIDE: u32 = 32;
 
     pub fn new(width: u32, height: u32, pixels: Vec<Rgba>) -> Self {
         let translucent = pixels.iter().any(|pixel| pixel[3] < u8::MAX);
         Self { width, height, pixels, translucent }
+    }
+
+    /// The picture with each side stretched to a power of two, as Inventor hands it to OpenGL. `None`
+    /// when that changes nothing, or when the picture is too fine for the change to show.
+    pub fn with_binary_sides(&self) -> Option<Self> {
+        let [width, height] = [self.width, self.height].map(u32::next_power_of_two);
+        if (width, height) == (self.width, self.height) || width.max(height) > Self::MAX_COARSE_SIDE {
+            return None;
+        }
+        let pixel = |x: u32, y: u32| {
+            let mut sum = Vec4::splat(0.5);
+            for (row, share) in sources(y, self.height, height) {
+                for (column, part) in sources(x, self.width, width) {
+                    let color = self.pixels[row * self.width as usize + column].map(f32::from);
+                    sum += Vec4::from(color) * share * part;
+                }
+            }
+            sum.to_array().map(|channel| channel as u8)
+        };
+        Some(Self::new(width, height, (0..width * height).map(|at| pixel(at % width, at / width)).collect()))
     }
 
     /// Whether `bytes` begin as a picture in a format that [`Image::decode`] reads.

@@ -43,6 +43,8 @@ pub struct Mesh {
     pub uvs: Vec<Vec2>,
     /// Tight around the vertices that `indices` names.
     pub bounds: Aabb,
+    /// What Inventor takes for the middle, where that is not the middle of `bounds`.
+    pub center: Option<Vec3>,
     /// The mesh that this one stands for, as its wireframe, its corners or its box.
     pub surface: Option<Rc<Mesh>>,
 }
@@ -76,7 +78,7 @@ impl Mesh {
             corners.dedup();
             corners
         };
-        let Self { positions, normals, colors, uvs, bounds, .. } = self;
+        let Self { positions, normals, colors, uvs, bounds, center, .. } = self;
         let surface = Self {
             topology: self.topology,
             positions: positions.clone(),
@@ -92,6 +94,7 @@ impl Mesh {
             colors,
             uvs,
             bounds,
+            center,
             surface: self.surface.or_else(|| Some(Rc::new(surface))),
         }
     }

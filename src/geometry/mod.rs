@@ -15,4 +15,4 @@ pub use bounds::Aabb;
 pub use image::{Image, ImageError};
 pub use mesh::{Mesh, Rgba, Topology};
 pub use normals::newell;
-pub use polygons::{Attribute, Normals, Polygons};
+pub use polygons::{Attribute, Normals, Pattern, Polygons};

@@ -26,6 +26,16 @@ pub(super) fn face_normal(points: &[Vec3], face: &[i32]) -> Vec3 {
     normal.try_normalize().unwrap_or_else(|| normal.as_dvec3().normalize_or_zero().as_vec3())
 }
 
+/// The normal at a face's first corner, or the whole face's where that corner has no area.
+pub(super) fn corner_normal(points: &[Vec3], face: &[i32]) -> Vec3 {
+    match *face {
+        [first, next, .., last] => Some(face_normal(points, &[first, next, last])),
+        _ => None,
+    }
+    .filter(|&normal| normal != Vec3::ZERO)
+    .unwrap_or_else(|| face_normal(points, face))
+}
+
 pub(super) struct Smoothing {
     /// For each point, the mean normal of its faces.
     pub means: Vec<Vec3>,
@@ -42,6 +52,17 @@ pub(super) struct Creases {
 }
 
 impl Smoothing {
+    /// A grid has no creases.
+    pub fn of_grid(points: &[Vec3], corners: &[i32]) -> Self {
+        let mut means = vec![Vec3::ZERO; points.len()];
+        for (_, face) in runs(corners) {
+            let normal = corner_normal(points, face);
+            face.iter().for_each(|&point| means[point as usize] += normal);
+        }
+        means.iter_mut().for_each(|mean| *mean = mean.normalize_or_zero());
+        Self { means, creases: None }
+    }
+
     /// With `weld`, points at the same place count as one.
     pub fn new(points: &[Vec3], corners: &[i32], crease_angle: f32, weld: bool) -> Self {
         if weld {

@@ -7,7 +7,7 @@ use std::borrow::Cow;
 use glam::{Vec2, Vec3};
 use rustc_hash::FxHashMap;
 
-use super::normals::{Creases, Smoothing, face_normal};
+use super::normals::{Creases, Smoothing, corner_normal, face_normal};
 use super::triangulate::Triangulator;
 use super::{Mesh, Rgba, Topology};
 
@@ -25,6 +25,19 @@ pub struct Polygons<'a> {
     pub uvs: Attribute<'a, Vec2>,
     /// Whether the corners run clockwise when seen from the front.
     pub clockwise: bool,
+    pub pattern: Pattern,
+}
+
+/// How the polygons hang together, which decides their diagonals and the normals that are made.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Pattern {
+    #[default]
+    Loose,
+    /// Quadrilaterals that are split from their first corner, and face as that corner does.
+    Grid,
+    /// Triangles that share vertices, each with the one normal that its first triangle gives it.
+    /// For each entry of `corners`, the first entry that is the same vertex.
+    Strips(Vec<u32>),
 }
 
 /// A list that is too short repeats its last value.
@@ -159,14 +172,24 @@ impl Polygons<'_> {
     fn build(mut self, topology: Topology, mut edges: Option<&mut Vec<[u32; 2]>>) -> Mesh {
         let count = self.tidy();
         let (points, corners) = (&self.points[..count], &self.corners[..]);
+        let grid = self.pattern == Pattern::Grid;
+        let facing = if grid { corner_normal } else { face_normal };
+        let firsts = match (&self.pattern, &self.normals) {
+            (Pattern::Strips(firsts), Normals::Made { .. }) => &firsts[..],
+            _ => &[],
+        };
         let (normals, shading) = match self.normals {
             Normals::Given(ref given) => (given.start(count), Shading::Given(given)),
             Normals::Made { crease_angle, weld } if crease_angle > 0.0 => {
-                let Smoothing { means, creases } = Smoothing::new(points, corners, crease_angle, weld);
+                let Smoothing { means, creases } = if grid {
+                    Smoothing::of_grid(points, corners)
+                } else {
+                    Smoothing::new(points, corners, crease_angle, weld)
+                };
                 (means, Shading::Smooth(creases))
             }
             // Flat triangles need no normals, and then share their vertices.
-            _ if edges.is_none() && runs(corners).all(|(_, run)| run.len() <= 3) => {
+            _ if edges.is_none() && firsts.is_empty() && runs(corners).all(|(_, run)| run.len() <= 3) => {
                 (Vec::new(), Shading::Smooth(None))
             }
             _ => (vec![Vec3::ZERO; count], Shading::Flat),
@@ -182,17 +205,18 @@ impl Polygons<'_> {
         let mut vertices = Vertices { positions: points.to_vec(), normals, colors, uvs, twins };
 
         let mut indices = Vec::with_capacity(corners.len() / 4 * 3 + 3);
-        let (mut triangulator, mut own) = (Triangulator::default(), Vec::new());
+        let (mut triangulator, mut own) = (Triangulator::new(grid), Vec::new());
+        let mut lent = vec![Vec3::ZERO; if splits { firsts.len() } else { 0 }];
         for (face, (start, run)) in
             runs(corners).enumerate().filter(|(_, (_, run))| run.len() >= topology.corners())
         {
             let mut ring: &[u32] = bytemuck::cast_slice(run);
             if splits {
-                let flat = matches!(shading, Shading::Flat).then(|| face_normal(points, run));
+                let flat = matches!(shading, Shading::Flat).then(|| facing(points, run));
                 own.clear();
                 own.extend(run.iter().zip(start..).map(|(&point, corner)| {
                     let point = point as usize;
-                    let normal = match &shading {
+                    let mut normal = match &shading {
                         Shading::Given(given) => given.at(corner, point, &vertices.normals),
                         Shading::Flat => flat,
                         Shading::Smooth(creases) => creases
@@ -200,6 +224,13 @@ impl Polygons<'_> {
                             .and_then(|creases| creases.normal(face, point))
                             .or(vertices.normals.get(point).copied()),
                     };
+                    if let Some(first) = firsts.get(corner).and_then(|&first| lent.get_mut(first as usize)) {
+                        // A triangle with no area has no normal to lend.
+                        if *first == Vec3::ZERO {
+                            *first = normal.unwrap_or_default();
+                        }
+                        normal = Some(*first);
+                    }
                     let (color, uv) = (
                         self.colors.at(corner, point, &vertices.colors),
                         self.uvs.at(corner, point, &vertices.uvs),

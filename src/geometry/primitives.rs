@@ -104,7 +104,7 @@ impl Solid {
             normals: Normals::Given(Attribute::PerPoint(self.normals.into())),
             points: self.points.into(),
             corners: self.corners.into(),
-            clockwise: false,
+            ..Polygons::default()
         }
     }
 }

@@ -8,12 +8,18 @@ use super::newell;
 /// Holds scratch space between polygons.
 #[derive(Default)]
 pub(super) struct Triangulator {
+    /// Whether a quadrilateral is split from its first corner whenever it can be.
+    from_first: bool,
     earcut: Earcut<f64>,
     flat: Vec<Vec2>,
     triangles: Vec<u32>,
 }
 
 impl Triangulator {
+    pub fn new(from_first: bool) -> Self {
+        Self { from_first, ..Self::default() }
+    }
+
     /// Appends the triangles of the polygon whose corners are the vertices `corners`.
     #[inline]
     pub fn fill(&mut self, positions: &[Vec3], corners: &[u32], out: &mut Vec<u32>) {
@@ -21,7 +27,11 @@ impl Triangulator {
             [a, b, c] => out.extend([a, b, c]),
             [a, b, c, d] => {
                 let points = [a, b, c, d].map(|corner| positions[corner as usize]);
-                out.extend(if splits_at_first(points) { [a, b, c, a, c, d] } else { [b, c, d, b, d, a] });
+                out.extend(if splits_at_first(points, self.from_first) {
+                    [a, b, c, a, c, d]
+                } else {
+                    [b, c, d, b, d, a]
+                });
             }
             [_, _, _, _, _, ..] => self.fill_large(positions, corners, out),
             _ => {}
@@ -69,10 +79,12 @@ fn circle(a: Vec3, b: Vec3, c: Vec3) -> f32 {
 /// Whether a quadrilateral's diagonal runs from its first corner. A concave one leaves no choice.
 /// Otherwise the rounder triangles win, and in a rectangle the other diagonal, as in OpenGL's quads.
 #[inline]
-fn splits_at_first([a, b, c, d]: [Vec3; 4]) -> bool {
+fn splits_at_first([a, b, c, d]: [Vec3; 4], preferred: bool) -> bool {
     let holds = |a: Vec3, b: Vec3, c: Vec3, d: Vec3| (b - a).cross(c - a).dot((c - a).cross(d - a)) > 0.0;
     match (holds(a, b, c, d), holds(b, c, d, a)) {
-        (true, true) => circle(a, b, c).max(circle(c, d, a)) < 0.9999 * circle(b, c, d).max(circle(d, a, b)),
-        (first, _) => first,
+        (true, true) if !preferred => {
+            circle(a, b, c).max(circle(c, d, a)) < 0.9999 * circle(b, c, d).max(circle(d, a, b))
+        }
+        (first, second) => first || (preferred && !second),
     }
 }

@@ -145,7 +145,7 @@ fn singles(parts: &[Part<'_>], state_of: StateOf<'_>) -> Option<Vec<Single>> {
                 slot: part.group.slot,
                 entry: part.entry(member, at),
                 ordinal: placed.first.saturating_add(member.ordinal),
-                center: placed.fragment.items[member.index as usize].bounds(&placed.matrix).center(),
+                center: placed.fragment.items[member.index as usize].center(&placed.matrix),
             }));
         }
     }

@@ -73,6 +73,14 @@ impl Item {
             self.mesh.bounds.transformed(&matrix)
         }
     }
+
+    /// What Inventor takes for the item's middle, in the same space as [`Self::bounds`].
+    pub fn center(&self, outer: &Affine3A) -> glam::Vec3A {
+        match self.mesh.center {
+            Some(center) => outer.transform_point3a(self.matrix.transform_point3(center).into()),
+            None => self.bounds(outer).center(),
+        }
+    }
 }
 
 impl Fragment {
@@ -116,11 +124,7 @@ impl Fragment {
     /// The mean of the centres of the instances, which Inventor takes for the centre of a subtree.
     pub fn mean_center(self: &Rc<Self>) -> glam::Vec3 {
         let mut sum = glam::Vec3A::ZERO;
-        self.each_of(
-            &(0..self.instances),
-            |_, _| false,
-            |item, matrix, _| sum += item.bounds(matrix).center(),
-        );
+        self.each_of(&(0..self.instances), |_, _| false, |item, matrix, _| sum += item.center(matrix));
         (sum / self.instances as f32).into()
     }
 

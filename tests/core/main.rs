@@ -5,6 +5,7 @@ mod animation;
 mod cli;
 mod editing;
 mod examples;
+mod fidelity;
 mod files;
 mod formats;
 mod layers;

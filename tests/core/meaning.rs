@@ -269,7 +269,7 @@ fn default_texture_coordinates_run_along_the_longest_sides() {
     );
     let texture = instances(&mut open(&scene))[0].look.texture.clone().unwrap();
     assert_eq!(texture.source, TextureSource::Position);
-    assert_near(texture.matrix.map(|row| row.dot(glam::vec4(1.0, 2.0, 0.0, 1.0))), [1.5, 0.5]);
+    assert_near(texture.matrix.map(|row| row.dot(glam::vec4(1.0, 2.0, 0.0, 1.0))), [1.5, 1.0]);
 }
 
 #[test]

@@ -2,7 +2,7 @@
 //! corner's value.
 
 use crate::schema::{Field, Kind};
-use crate::syntax::Node;
+use crate::syntax::{Node, old};
 
 /// One corner of one face or line, numbered in each of the ways that a binding can ask for.
 #[derive(Clone, Copy, Debug, Default)]
@@ -73,9 +73,28 @@ impl<'a> Layout<'a> {
         self.kind.field(Field::coordIndex).is_some()
     }
 
+    pub fn is_strips(&self) -> bool {
+        matches!(self.kind, Kind::TriangleStripSet | Kind::IndexedTriangleStripSet)
+    }
+
+    /// For each corner of the strips' triangles, the first corner that is the same listed vertex.
+    pub fn first_uses(&self) -> Vec<u32> {
+        // A triangle shares vertices only with the two before it.
+        let (mut firsts, mut recent) = (Vec::new(), [(usize::MAX, 0); 4]);
+        self.each_corner(|corner| {
+            let here = firsts.len() as u32;
+            let known = &mut recent[corner.vertex % 4];
+            if corner.point >= 0 && known.0 != corner.vertex {
+                *known = (corner.vertex, here);
+            }
+            firsts.push(if corner.point < 0 { here } else { known.1 });
+        });
+        firsts
+    }
+
     /// The corners, where they are `coordIndex` as it stands.
     pub fn as_written(&self) -> Option<&'a [i32]> {
-        let plain = self.is_indexed() && self.kind != Kind::IndexedTriangleStripSet && !self.segments;
+        let plain = self.is_indexed() && !self.is_strips() && !self.segments;
         plain.then(|| self.node.ints(Field::coordIndex))
     }
 
@@ -103,14 +122,17 @@ impl<'a> Layout<'a> {
         let mut corners = Vec::new();
         let mut vertex = 0;
         if self.is_indexed() {
-            let mut place = 0;
-            for points in self.node.ints(Field::coordIndex).split_inclusive(|&point| point < 0) {
+            let (mut place, indices) = (0, self.node.ints(Field::coordIndex));
+            let places = (self.node.kind == Kind::IndexedTriangleMesh).then(|| old::strip_places(indices));
+            let unswapped: Option<Vec<i32>> =
+                places.as_ref().map(|places| places.iter().map(|&place| indices[place]).collect());
+            for points in unswapped.as_deref().unwrap_or(indices).split_inclusive(|&point| point < 0) {
                 corners.clear();
                 let listed = points.iter().take_while(|&&point| point >= 0).enumerate();
                 corners.extend(listed.map(|(i, &point)| Corner {
                     point,
                     vertex: vertex + i,
-                    place: place + i,
+                    place: places.as_ref().map_or(place + i, |places| places[place + i]),
                     ..END
                 }));
                 (vertex, place) = (vertex + corners.len(), place + points.len());
@@ -159,7 +181,7 @@ impl<'a> Layout<'a> {
         }
         self.each_run(|corners| {
             match self.kind {
-                Kind::TriangleStripSet | Kind::IndexedTriangleStripSet => {
+                _ if self.is_strips() => {
                     for (i, three) in corners.windows(3).enumerate() {
                         emit(&[three[i % 2], three[1 - i % 2], three[2]], runs, pieces);
                         pieces += 1;

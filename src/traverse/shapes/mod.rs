@@ -122,11 +122,11 @@ impl Shapes {
         });
         let (look, ()) = self.looks.get_or(key, state, || {
             let textured = texture.and_then(|(node, mapping)| {
-                let image = self
-                    .images
-                    .get(node.id, state)
-                    .map(|found| found.0)
-                    .or_else(|| appearance::image_of(node, context.scene))?;
+                let image = self.images.get(node.id, state).map(|found| found.0).or_else(|| {
+                    let image = appearance::image_of(node, context.scene)?;
+                    let resized = (node.kind != Kind::Image).then(|| image.with_binary_sides());
+                    Some(resized.flatten().map_or(image, Rc::new))
+                })?;
                 self.images.insert(node.id, 0, state, &image, ());
                 Some((node, image, mapping))
             });
@@ -211,12 +211,13 @@ fn mapping(state: &State, mesh: &Mesh, scale: Vec3) -> Mapping {
     }
 }
 
-/// S runs from 0 to 1 along the box's longest side, and T at the same rate along the next.
+/// S runs from 0 to 1 along the box's longest side, and T along the next. SGI's manual has T run at
+/// the rate of S, but Coin3D stretches it.
 fn box_mapping(bounds: &Aabb) -> [Vec4; 2] {
     let size = bounds.size();
     // Of two equal sides Inventor takes the later axis first.
     let mut axes = [2, 1, 0];
     axes.sort_by(|&a, &b| size[b].total_cmp(&size[a]));
-    let longest = size[axes[0]].max(f32::MIN_POSITIVE);
-    [axes[0], axes[1]].map(|axis| Vec3::AXES[axis].extend(-bounds.min[axis]) / longest)
+    let side = |axis: usize| if size[axis] > 0.0 { size[axis] } else { f32::INFINITY };
+    [axes[0], axes[1]].map(|axis| Vec3::AXES[axis].extend(-bounds.min[axis]) / side(axis))
 }

@@ -6,7 +6,7 @@ use glam::{Vec2, Vec3, Vec4};
 
 use super::Input;
 use super::layout::{Binding, Layout};
-use crate::geometry::{Attribute, Mesh, Normals, Polygons, Topology};
+use crate::geometry::{Attribute, Mesh, Normals, Pattern, Polygons, Topology};
 use crate::schema::{Field, Kind};
 use crate::syntax::Node;
 use crate::traverse::appearance::palette;
@@ -65,7 +65,9 @@ pub(super) fn mesh(input: &mut Input) -> Mesh {
         corners.into()
     });
     let clockwise = topology == Topology::Triangles && winding(state).0 == Some(true);
-    let mut polygons = Polygons { points, corners, clockwise, ..Polygons::default() };
+    let center = mean(&points, &corners);
+    let pattern = if kind == Kind::QuadMesh { Pattern::Grid } else { Pattern::Loose };
+    let mut polygons = Polygons { points, corners, clockwise, pattern, ..Polygons::default() };
     if input.shaded {
         if color_binding != Binding::Overall {
             polygons.colors =
@@ -76,9 +78,13 @@ pub(super) fn mesh(input: &mut Input) -> Mesh {
             polygons.normals =
                 Normals::Given(bind(&layout, input, normal_binding, Field::normalIndex, normals.into()));
         } else if topology == Topology::Triangles {
-            let crease_angle = match (normal_binding, kind) {
-                (Binding::Part { .. } | Binding::Face { .. }, _) => 0.0,
-                (_, Kind::QuadMesh) => std::f32::consts::PI,
+            let faceted = matches!(normal_binding, Binding::Part { .. } | Binding::Face { .. });
+            if layout.is_strips() && !faceted {
+                polygons.pattern = Pattern::Strips(layout.first_uses());
+            }
+            let crease_angle = match kind {
+                _ if faceted => 0.0,
+                Kind::QuadMesh => std::f32::consts::PI,
                 _ => crease_angle(node, state),
             };
             polygons.normals =
@@ -88,7 +94,16 @@ pub(super) fn mesh(input: &mut Input) -> Mesh {
             polygons.uvs = bind(&layout, input, binding(Slot::TextureBinding), Field::textureCoordIndex, uvs);
         }
     }
-    if topology == Topology::Triangles { input.fill(polygons) } else { polygons.mesh(topology) }
+    let mesh = if topology == Topology::Triangles { input.fill(polygons) } else { polygons.mesh(topology) };
+    Mesh { center, ..mesh }
+}
+
+/// The mean of the corners, which is a vertex shape's centre in Inventor. Of very many, a sample serves.
+fn mean(points: &[Vec3], corners: &[i32]) -> Option<Vec3> {
+    let sample = corners.iter().step_by((corners.len() / 1024) | 1);
+    let found = sample.filter_map(|&corner| points.get(usize::try_from(corner).ok()?));
+    let (sum, count) = found.fold((Vec3::ZERO, 0.0), |(sum, count), point| (sum + *point, count + 1.0));
+    Some(sum / count).filter(|mean| mean.is_finite())
 }
 
 /// A shape's own list of indices for an attribute, if it has one.
