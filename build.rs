@@ -72,7 +72,7 @@ fn lineage<'a>(rows: &'a [TypeRow<'a>], row: &'a TypeRow<'a>) -> Vec<&'a TypeRow
 }
 
 fn constant(field: &FieldRow) -> String {
-    let words = || field.default.split([' ', '[', ']', '(', ')', '|']).filter(|word| !word.is_empty());
+    let words = || field.default.split([' ', ',', '[', ']', '(', ')', '|']).filter(|word| !word.is_empty());
     let integer = |word: &str| match (word, field.choices.iter().find(|choice| choice.0 == word)) {
         (_, Some(choice)) => choice.1,
         ("TRUE" | "FALSE", _) => i32::from(word == "TRUE"),
@@ -109,6 +109,13 @@ fn generate(rows: &[TypeRow]) -> Result<String, std::fmt::Error> {
         writeln!(out, "b{0:?} => Kind::{0},", row.name)?;
     }
     writeln!(out, "_ => return None }}) }}")?;
+    writeln!(out, "fn vrml_kind_named(name: &[u8]) -> Option<Kind> {{ Some(match name {{")?;
+    for row in rows.iter().filter(|row| !row.flags.contains(&"internal")) {
+        if let Some(short) = row.name.strip_prefix("VRML") {
+            writeln!(out, "b{short:?} => Kind::{},", row.name)?;
+        }
+    }
+    writeln!(out, "_ => return None }}) }}")?;
 
     writeln!(out, "#[allow(non_upper_case_globals)] impl Field {{")?;
     for (index, name) in names.iter().enumerate() {
@@ -126,14 +133,15 @@ fn generate(rows: &[TypeRow]) -> Result<String, std::fmt::Error> {
         writeln!(
             out,
             "NodeType {{ kind: Kind::{0}, name: {0:?}, behaviour: Kind::{1}, category: Category::{category}, \
-             inert: {2}, coin: {3}, open: {4}, internal: {5}, help: {6:?}, fields: &[",
+             inert: {2}, coin: {3}, open: {4}, internal: {5}, help: {6:?}, vrml: {7}, fields: &[",
             row.name,
             behaviour.name,
             has("inert"),
             has("coin"),
             has("open"),
             has("internal"),
-            row.help.trim()
+            row.help.trim(),
+            has("vrml") || row.name.starts_with("VRML")
         )?;
         for field in lineage.iter().rev().flat_map(|row| &row.fields) {
             let ty = match field.ty.split_at(2) {

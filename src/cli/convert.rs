@@ -41,7 +41,8 @@ pub fn run(args: &Args) -> Outcome {
     // A binary file stores a value for every field, and readers keep it until the source changes.
     let connected = if args.binary { document.moment().connected_values() } else { Default::default() };
     let folders = (folder(&args.file), folder(&args.output));
-    let portable = syntax::portable(&scene.root, args.binary, &|node| {
+    let plain = ivlab::exchange::plain::restate(&scene, !args.binary);
+    let portable = syntax::portable(&plain.root, args.binary, &|node| {
         let mut values = connected.get(&node.id).cloned().unwrap_or_default();
         values.retain(|(field, _)| !node.has(*field));
         values.extend(moved_names(node, &folders.0, &folders.1));
@@ -53,7 +54,7 @@ pub fn run(args: &Args) -> Outcome {
     };
     check(bytes.clone())?;
     output::write(&args.output, &bytes)?;
-    for loss in portable.losses {
+    for loss in plain.losses.into_iter().chain(portable.losses) {
         report::failure(&format!("warning: {loss}"));
     }
     Ok(true)

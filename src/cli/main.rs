@@ -18,7 +18,7 @@ use clap::Parser;
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-/// Reads, checks, measures and draws Open Inventor and VRML 1.0 scenes.
+/// Reads, checks, measures and draws Open Inventor and VRML scenes.
 ///
 /// `-` stands for standard input. The exit status is 0 when all is well or there are only warnings,
 /// 1 when a scene has errors, and 2 for wrong usage.

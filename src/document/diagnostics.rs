@@ -132,7 +132,9 @@ impl Placer<'_> {
         for part in node.parts() {
             self.search(&part.node, file, start + part.start as usize);
         }
-        if let Some(included) = node.included().filter(|&included| self.seen.insert(included.clone())) {
+        let is_instance = node.kind == crate::schema::Kind::Instance;
+        if let Some(included) = node.included().filter(|&file| is_instance || self.seen.insert(file.clone()))
+        {
             node.children.iter().for_each(|child| self.search(&child.node, included, child.start as usize));
         }
     }

@@ -86,7 +86,7 @@ fn first_rows(scene: &Scene) -> BTreeSet<Path> {
             let below = child.node.children.len();
             // An only row is opened however wide it is, or the tree would show nothing.
             if below > 0
-                && child.node.kind != Kind::Use
+                && !matches!(child.node.kind, Kind::Use | Kind::Instance | Kind::PROTO)
                 && (rows + below <= FIRST_ROWS || width(node) == 1 && rows < FIRST_ROWS)
             {
                 rows += below;
@@ -171,8 +171,13 @@ impl Branch {
     }
 
     fn hides(&self, position: usize) -> bool {
-        let which = self.at.node.int(Field::whichChild);
-        let fixed = self.at.node.kind == Kind::Switch
+        let node = &self.at.node;
+        let chosen = || node.members().nth(usize::try_from(node.int(Field::whichChoice)).ok()?);
+        let which = match node.kind {
+            Kind::VRMLSwitch => chosen().map_or(-1, |member| member.0 as i32),
+            _ => node.int(Field::whichChild),
+        };
+        let fixed = matches!(node.kind, Kind::Switch | Kind::VRMLSwitch)
             && !self.at.node.flags.contains(crate::syntax::Flags::CONNECTED);
         fixed
             && which >= -1
@@ -252,13 +257,19 @@ fn severity(at: &Located, diagnostics: &[Diagnostic]) -> Option<Severity> {
     let (file, span) = at.site();
     let inside = |found: &&Diagnostic| {
         (*found.file == *file && span.contains(&found.span.start))
-            || at.node.included().is_some_and(|included| *found.file == **included)
+            || (at.node.kind != Kind::Instance
+                && at.node.included().is_some_and(|included| *found.file == **included))
     };
     diagnostics.iter().filter(inside).map(|found| found.severity).max()
 }
 
 /// The value of a node's first field, or the length of its list.
 pub fn detail(node: &Node) -> String {
+    if node.kind == Kind::ROUTE {
+        let [from, output, to, input] =
+            [Field::fromNode, Field::fromField, Field::toNode, Field::toField].map(|field| node.text(field));
+        return format!("{from}.{output} → {to}.{input}");
+    }
     let Some(entry) =
         node.entries.iter().find(|entry| entry.value.nodes().is_empty() && entry.value != Value::None)
     else {

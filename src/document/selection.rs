@@ -8,7 +8,8 @@ use glam::{Affine3A, Vec2, Vec3};
 use super::Document;
 use crate::geometry::Aabb;
 use crate::scene::{Path, Scene};
-use crate::syntax::{Change, head_len};
+use crate::schema::Kind;
+use crate::syntax::{Change, Node, head_len};
 use crate::traverse::{Camera, Instance, pick};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -62,10 +63,14 @@ impl Document {
         let scene = self.scene();
         let current = self.selected.clone().unwrap_or_default();
         let trail = scene.trail(&current);
+        // A PROTO's body is only a stretch of its file.
+        let holds = |node: &Node| {
+            node.kind != Kind::Instance || node.children.iter().any(|child| child.span().contains(&offset))
+        };
         let around = trail.iter().rposition(|at| {
             let (children_file, _) = at.origin(true);
             (*at.file == *file && at.span().contains(&offset))
-                || (at.node.is_link() && **children_file == *file)
+                || (at.node.is_link() && **children_file == *file && holds(&at.node))
         });
         let path = match around {
             Some(last) => scene.narrow(Path(current.0[..=last].to_vec()), trail[last].clone(), file, offset),

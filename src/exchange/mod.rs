@@ -4,6 +4,7 @@ pub mod archive;
 pub mod arrange;
 pub mod link;
 mod manifest;
+pub mod plain;
 
 use std::borrow::Cow;
 use std::fmt;

@@ -1,6 +1,7 @@
 //! Meshes and the algorithms that make them. Nothing here knows about Inventor.
 
 mod bounds;
+mod extrusion;
 mod image;
 mod mesh;
 mod normals;
@@ -12,6 +13,7 @@ pub mod text;
 mod triangulate;
 
 pub use bounds::Aabb;
+pub use extrusion::Extrusion;
 pub use image::{Image, ImageError};
 pub use mesh::{Mesh, Rgba, Topology};
 pub use normals::newell;

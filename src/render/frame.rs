@@ -6,7 +6,7 @@ use glam::{Mat4, Vec2, Vec3, Vec3A, Vec4};
 use super::View;
 use super::plan::Plan;
 use crate::geometry::Aabb;
-use crate::traverse::{Camera, Fragment, Lens};
+use crate::traverse::{Camera, DrawList, Lens, MAX_SKY};
 
 /// Faces closer together than this share of their distance count as coplanar.
 const COPLANAR: f32 = 1e-5;
@@ -38,10 +38,14 @@ pub struct Frame {
     depth_push: f32,
     depth_per_pixel: f32,
     hover: [u32; 2],
+    sky: [Vec4; MAX_SKY],
+    reach: Vec2,
+    padding: [f32; 2],
 }
 
 impl Frame {
-    pub fn new(view: &View, root: &Fragment, plan: &Plan) -> Self {
+    pub fn new(view: &View, list: &DrawList, plan: &Plan) -> Self {
+        let root = &list.root;
         let camera = &view.camera;
         let bounds = view.overlay.as_ref().map_or(root.bounds, |overlay| root.bounds.union(overlay.bounds));
         let (nearest, farthest) = depths(camera, &bounds);
@@ -93,6 +97,11 @@ impl Frame {
             shift: plan.shift,
             depth_push,
             depth_per_pixel: depth_scale * height / size.y,
+            reach: Vec2::new(view.aspect(), 1.0) * if perspective { height / 2.0 } else { 0.4 },
+            sky: std::array::from_fn(|index| {
+                list.sky.get(index).or(list.sky.last()).copied().unwrap_or_default()
+            }),
+            padding: [0.0; 2],
             hover: [view.hover.start, view.hover.end.min(root.instances)],
         }
     }

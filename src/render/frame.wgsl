@@ -32,6 +32,10 @@ struct Frame {
     depth_per_pixel: f32,
     // A range of ordinals.
     hover: vec2u,
+    // Colours, each with its angle from straight up.
+    sky: array<vec4f, 32>,
+    // Half the view's width and height at a distance of 1.
+    reach: vec2f,
 }
 
 @group(0) @binding(0) var<uniform> frame: Frame;

@@ -1,4 +1,4 @@
-// The grid and the axes. They reach beyond the clipping planes, which are fitted to the scene
+// The sky, the grid and the axes. They reach beyond the clipping planes, which are fitted to the scene
 // alone, so each pixel works out its own depth and clamps it.
 
 struct Guide {
@@ -7,7 +7,7 @@ struct Guide {
     @location(0) depth: vec2f,
     // From the centre, in radii.
     @location(1) place: vec2f,
-    // Transparent for the grid.
+    // Transparent for the grid, and less than that for the sky.
     @location(2) color: vec4f,
 }
 
@@ -16,13 +16,16 @@ struct Painted {
     @builtin(frag_depth) depth: f32,
 }
 
-// Instance 0 is the grid, and the next three are the axes.
+// Instance 0 is the grid, the next three are the axes, and the last is the sky.
 @vertex
 fn place_guide(@builtin(vertex_index) vertex: u32, @builtin(instance_index) instance: u32) -> Guide {
     let corner = vec2f(f32((0x32u >> vertex) & 1u), f32((0x2cu >> vertex) & 1u));
     let near = min(frame.near, frame.grid_radius * 0.01);
     var out: Guide;
-    if instance == 0u {
+    if instance == 4u {
+        let place = 2.0 * corner - 1.0;
+        return Guide(vec4f(place, 0.5, 1.0), vec2f(0.5, 1.0), place, vec4f(-1.0));
+    } else if instance == 0u {
         out.place = 2.0 * corner - 1.0;
         out.clip = project(frame.grid_center + vec3f(out.place.x, 0.0, out.place.y) * frame.grid_radius);
         out.color = vec4f(0.0);
@@ -52,6 +55,18 @@ fn ruling(cells: vec2f) -> f32 {
     return max(shown.x, shown.y);
 }
 
+fn sky_color(place: vec2f) -> vec3f {
+    let across = place * frame.reach;
+    let angle = acos(normalize(frame.right * across.x + frame.up * across.y - frame.back).y);
+    var color = frame.sky[0].rgb;
+    for (var index = 1; index < 32; index++) {
+        let start = frame.sky[index - 1].w;
+        let stop = frame.sky[index];
+        color = mix(color, stop.rgb, saturate((angle - start) / max(stop.w - start, 1e-6)));
+    }
+    return color;
+}
+
 @fragment
 fn paint_guide(guide: Guide) -> Painted {
     let cells = guide.place * (frame.grid_radius / frame.grid_spacing) + frame.grid_phase;
@@ -60,5 +75,9 @@ fn paint_guide(guide: Guide) -> Painted {
     let color = select(grid, guide.color, guide.color.a > 0.0);
     // A floor in the grid's plane hides it.
     let depth = (guide.depth.x + 3.0 * depth_tolerance(guide.depth.y)) / guide.depth.y;
-    return Painted(vec4f(color.rgb, color.a * fade), saturate(depth + fwidth(depth)));
+    let pushed = saturate(depth + fwidth(depth));
+    if guide.color.a < -0.5 {
+        return Painted(vec4f(sky_color(guide.place), 1.0), 0.5);
+    }
+    return Painted(vec4f(color.rgb, color.a * fade), pushed);
 }

@@ -117,11 +117,11 @@ impl Renderer {
             }
             self.plan_table.write(&self.gpu, changed as u32, &self.plan.table[changed..]);
         }
-        let frame = Frame::new(view, &list.root, &self.plan);
+        let frame = Frame::new(view, list, &self.plan);
         self.gpu.queue.write_buffer(&self.frame_buffer, 0, bytemuck::bytes_of(&frame));
 
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
-        self.encode(&mut encoder, view, target);
+        self.encode(&mut encoder, view, !list.sky.is_empty(), target);
         self.gpu.queue.submit([encoder.finish()]);
         FrameStats {
             draws: self.plan.calls.len() as u32,
@@ -200,7 +200,13 @@ impl Renderer {
         group.clone()
     }
 
-    fn encode(&mut self, encoder: &mut wgpu::CommandEncoder, view: &View, target: &wgpu::TextureView) {
+    fn encode(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        view: &View,
+        sky: bool,
+        target: &wgpu::TextureView,
+    ) {
         let frame_group = self.frame_group();
         let is_scene = |call: &Call| call.state.variant.mode != Mode::Mask;
         let (calls, outlined) = self.plan.calls.split_at(self.plan.calls.partition_point(is_scene));
@@ -237,6 +243,11 @@ impl Renderer {
         });
         pass.set_bind_group(0, &frame_group, &[]);
 
+        if sky {
+            self.looks.bind(&mut pass, 0);
+            pass.set_pipeline(self.pipelines.guides());
+            pass.draw(0..6, 4..5);
+        }
         // The guides are hidden by what is opaque, and seen through what is not.
         let is_opaque = |call: &Call| !matches!(call.state.variant.mode, Mode::Blend | Mode::OnTop);
         let (opaque, blended) = calls.split_at(calls.partition_point(is_opaque));

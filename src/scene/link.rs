@@ -3,6 +3,9 @@
 //! A `USE` takes the latest `DEF` before it in its own file: as in Coin3D, names cross no file's
 //! border. Only the branches that hold a name or a reference are walked.
 
+mod protos;
+mod routes;
+
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -36,14 +39,19 @@ struct Pass<'a> {
     /// The linked parts of the nodes that are being linked.
     parts: Vec<Rc<Node>>,
     depth: usize,
+    protos: protos::Protos<'a>,
+    /// Tells the copies that one instance of a PROTO makes from another's. Zero outside any.
+    salt: u64,
 }
 
-/// The names of one file.
+/// The names of one file, or of one instance of a PROTO.
 #[derive(Default)]
 struct Names<'a> {
     latest: FxHashMap<&'a str, usize>,
     defs: Vec<Def>,
     loops: Vec<(NodeId, usize)>,
+    scope: protos::Scope<'a>,
+    routes: routes::Pending<'a>,
 }
 
 struct Def {
@@ -55,7 +63,7 @@ struct Def {
 
 impl Linker {
     pub fn link(&mut self, files: &dyn Files, main: &str) -> Scene {
-        let (shared, connected, images, missing, notes, loops) = Default::default();
+        let (shared, connected, images, missing, notes, loops, routes) = Default::default();
         let root = Node::draft(Kind::Root).finish();
         let scene = Scene {
             root,
@@ -67,15 +75,26 @@ impl Linker {
             missing,
             notes,
             loops,
+            routes,
         };
-        let (includers, roots, parts) = Default::default();
+        let (includers, roots, parts, protos) = Default::default();
         let copies = FxHashMap::with_capacity_and_hasher(self.copies.len(), Default::default());
-        let mut pass =
-            Pass { files, scene, old_copies: &self.copies, copies, includers, roots, parts, depth: 0 };
+        let mut pass = Pass {
+            files,
+            scene,
+            old_copies: &self.copies,
+            copies,
+            includers,
+            roots,
+            parts,
+            depth: 0,
+            protos,
+            salt: 0,
+        };
         if let Some(Content::Scene(tree)) = files.get(main) {
             pass.scene.root = pass.file(main.into(), &tree.root);
         }
-        let Pass { scene, copies, .. } = pass;
+        let Pass { scene, copies, .. } = { pass };
         self.copies = copies;
         scene
     }
@@ -85,23 +104,31 @@ impl<'a> Pass<'a> {
     fn file(&mut self, name: Rc<str>, root: &'a Rc<Node>) -> Rc<Node> {
         self.scene.files.push(name.clone());
         self.includers.push(name.clone());
-        let mut wanted = Flags::HAS_CONNECTION | Flags::HAS_REFERENCE;
-        if root.flags.contains(Flags::HAS_USE) {
-            wanted |= Flags::HAS_USE | Flags::HAS_DEF;
-        }
+        let salt = std::mem::take(&mut self.salt);
         let mut names = Names::default();
+        let wanted = names.prepare(root);
         let linked = self.node(root, 0, wanted, &mut names, false);
+        self.protos.export(&name, &names.scope);
+        self.close(names, &name);
+        self.salt = salt;
+        self.includers.pop();
+        self.roots.insert(name, linked.clone());
+        linked
+    }
+
+    /// Does what has to wait until all the nodes that share some names have ended.
+    fn close(&mut self, names: Names, file: &Rc<str>) {
+        self.join_routes(&names);
         for (id, index) in names.loops {
             self.scene.loops.extend(names.defs[index].node.clone().map(|node| (id, node)));
         }
         for Def { node, start, uses } in names.defs.into_iter().filter(|def| def.uses > 0) {
+            // A PROTO's body is linked once for each instance, so its `USE`s would count many times.
+            let uses = if self.salt == 0 { uses } else { 0 };
             self.scene
                 .shared
-                .extend(node.map(|node| (node.id, Definition { file: name.clone(), start, uses })));
+                .extend(node.map(|node| (node.id, Definition { file: file.clone(), start, uses })));
         }
-        self.includers.pop();
-        self.roots.insert(name, linked.clone());
-        linked
     }
 
     fn note(&mut self, note: Note) {
@@ -119,8 +146,13 @@ impl<'a> Pass<'a> {
         if !node.flags.intersects(wanted) {
             return node.clone();
         }
+        self.protos.spent += usize::from(self.salt != 0);
         if node.kind == Kind::Use {
             return self.usage(node, start, names, source);
+        }
+        if node.kind.is_statement() {
+            self.statement(node, start, wanted, names);
+            return node.clone();
         }
         let def = node.name.as_deref().map(|name| {
             names.latest.insert(name, names.defs.len());
@@ -147,8 +179,11 @@ impl<'a> Pass<'a> {
         }
         let (included, children) = self.reference(node, start).unzip();
         self.depth -= 1;
-        let linked = self.copy(node, first, included, children.flatten());
+        let mut linked = self.copy(node, first, included, children.flatten());
         self.parts.truncate(first);
+        if node.kind == Kind::Instance || !node.bindings().is_empty() || names.routes.may_reach(node) {
+            linked = self.adapt(node, &linked, start, names);
+        }
 
         if node.kind == Kind::Calculator {
             engines::expression_notes(node, start).into_iter().for_each(|note| self.note(note));
@@ -189,21 +224,27 @@ impl<'a> Pass<'a> {
         if stand_in.is_none() && same(node) {
             return node.clone();
         }
-        let copy = self.old_copies.get(&node.id).filter(|old| same(old)).cloned().unwrap_or_else(|| {
-            let mut copy = node.redraft();
-            let slots =
-                copy.entries.iter_mut().flat_map(|entry| entry.value.nodes_mut()).chain(&mut copy.children);
-            slots.zip(parts).for_each(|(slot, part)| slot.node = part.clone());
-            if included.is_some() {
-                copy.extra.get_or_insert_default().included = included;
-                copy.children = root.map(|root| root.children.clone()).unwrap_or_default();
-            }
-            if let Some(kind) = stand_in {
-                recast(&mut copy, kind);
-            }
-            copy.finish()
-        });
-        self.copies.insert(node.id, copy.clone());
+        let copy =
+            self.old_copies.get(&(node.id ^ self.salt)).filter(|old| same(old)).cloned().unwrap_or_else(
+                || {
+                    let mut copy = node.redraft();
+                    let slots = copy
+                        .entries
+                        .iter_mut()
+                        .flat_map(|entry| entry.value.nodes_mut())
+                        .chain(&mut copy.children);
+                    slots.zip(parts).for_each(|(slot, part)| slot.node = part.clone());
+                    if included.is_some() {
+                        copy.extra.get_or_insert_default().included = included;
+                        copy.children = root.map(|root| root.children.clone()).unwrap_or_default();
+                    }
+                    if let Some(kind) = stand_in {
+                        recast(&mut copy, kind);
+                    }
+                    copy.finish()
+                },
+            );
+        self.copies.insert(node.id ^ self.salt, copy.clone());
         copy
     }
 
@@ -211,15 +252,7 @@ impl<'a> Pass<'a> {
         let Some(name) = node.name.as_deref() else { return node.clone() };
         let span = start..start + node.len as usize;
         let Some(&index) = names.latest.get(name) else {
-            let mut known: Vec<&str> = if self.scene.notes.len() < MAX_HINTS {
-                names.latest.keys().copied().collect()
-            } else {
-                vec![]
-            };
-            known.sort_unstable();
-            let hint = did_you_mean(name, known)
-                .unwrap_or("a `DEF` must come before its `USE`, and in the same file".into());
-            self.note(Note::error(span, format!("nothing is named {} here", quote(name))).hint(hint));
+            self.unnamed(name, span, names, "a `DEF` must come before its `USE`, and in the same file");
             return node.clone();
         };
         let def = &mut names.defs[index];
@@ -241,12 +274,23 @@ impl<'a> Pass<'a> {
         if self.too_deep(target, span) {
             return node.clone();
         }
-        let old = self.old_copies.get(&node.id).filter(|old| Rc::ptr_eq(old.target(), target));
+        let old = self.old_copies.get(&(node.id ^ self.salt)).filter(|old| Rc::ptr_eq(old.target(), target));
         let copy = old.cloned().unwrap_or_else(|| {
             Node { children: [Child { start: 0, node: target.clone() }].into(), ..node.redraft() }.finish()
         });
-        self.copies.insert(node.id, copy.clone());
+        self.copies.insert(node.id ^ self.salt, copy.clone());
         copy
+    }
+
+    fn unnamed(&mut self, name: &str, span: Range<usize>, names: &Names, advice: &str) {
+        let hint = self.guess(name, names.latest.keys().copied()).unwrap_or(advice.into());
+        self.note(Note::error(span, format!("nothing is named {} here", quote(name))).hint(hint));
+    }
+
+    fn guess<'k>(&self, word: &str, known: impl Iterator<Item = &'k str>) -> Option<String> {
+        let mut known: Vec<&str> = known.take_while(|_| self.scene.notes.len() < MAX_HINTS).collect();
+        known.sort_unstable();
+        did_you_mean(word, known)
     }
 
     fn too_deep(&mut self, target: &Node, span: Range<usize>) -> bool {
@@ -262,11 +306,31 @@ impl<'a> Pass<'a> {
         let (field, need) = match node.kind {
             Kind::File | Kind::WWWInline => (Field::name, Need::Scene),
             Kind::Texture2 | Kind::Image => (Field::filename, Need::Image),
+            Kind::VRMLInline => (Field::url, Need::Scene),
+            Kind::VRMLImageTexture => (Field::url, Need::Image),
             _ => return None,
         };
-        let written = Some(node.text(field)).filter(|name| !name.is_empty())?;
         let entry = node.entry(field)?;
-        let span = start + entry.value_start as usize..start + entry.end as usize;
+        let written = self.first_found(node.texts(field), need)?;
+        self.fetch(written, need, start + entry.value_start as usize..start + entry.end as usize)
+    }
+
+    /// Of the names for one file, the first that is at hand. A `#` and what follows it are left aside.
+    fn first_found<'t>(&self, mut names: Vec<&'t str>, need: Need) -> Option<&'t str> {
+        names.retain(|name| !name.is_empty());
+        let found = |name: &&&str| {
+            let file = name.rsplit_once('#').map_or(**name, |parts| parts.0);
+            names.len() == 1 || files::resolve(self.files, &self.includers, file, need).is_ok()
+        };
+        names.iter().find(found).or(names.first()).copied()
+    }
+
+    fn fetch(
+        &mut self,
+        written: &str,
+        need: Need,
+        span: Range<usize>,
+    ) -> Option<(Rc<str>, Option<Rc<Node>>)> {
         let name: Rc<str> = match files::resolve(self.files, &self.includers, written, need) {
             Ok(name) => name.into(),
             Err(missing) => {
@@ -290,7 +354,7 @@ impl<'a> Pass<'a> {
             (_, Need::Image) => "is not a PNG, JPEG, GIF or SGI image".into(),
             // What is no scene stays out of the diagnostics, since it may be anything on the disk.
             (Content::Scene(tree), _) if tree.is_scene() => return self.include(name, &tree.root, span),
-            _ => "is not an Inventor or VRML 1.0 scene".into(),
+            _ => "is not an Inventor or VRML scene".into(),
         };
         self.note(Note::warning(span, format!("{} {fault}", quote(written))));
         None

@@ -18,6 +18,7 @@ pub use motion::{blinker_child, moving_rotation, moving_translation};
 pub use path::{Located, Path, Step};
 
 use crate::geometry::Image;
+use crate::schema::Field;
 use crate::syntax::{Node, NodeId, Note};
 
 /// Linked nodes are syntax nodes. Where nothing below a node refers to anything, they are the same
@@ -27,10 +28,11 @@ use crate::syntax::{Node, NodeId, Note};
 pub struct Scene {
     pub root: Rc<Node>,
     pub main: Rc<str>,
-    /// Each node that has a `USE`.
+    /// Each node that has a `USE`, or that an `IS` takes into a PROTO's body.
     pub shared: FxHashMap<NodeId, Definition>,
     /// Each node that has a connected field.
     pub connected: Vec<Rc<Node>>,
+    pub routes: Vec<Route>,
     /// By the name that [`Node::included`] gives.
     pub images: FxHashMap<Rc<str>, Rc<Image>>,
     /// The scene files that take part, the main one first.
@@ -49,6 +51,16 @@ pub struct Definition {
     pub start: usize,
     /// The number of `USE`s.
     pub uses: u32,
+}
+
+/// A ROUTE between two nodes of known types. One to or from a PROTO's instance leads into its body.
+#[derive(Clone, Debug)]
+pub struct Route {
+    pub from: Rc<Node>,
+    /// An output, or any field.
+    pub output: &'static str,
+    pub to: Rc<Node>,
+    pub field: Field,
 }
 
 impl Scene {

@@ -52,10 +52,12 @@ impl Moment {
             machine.results().filter(|(node, _)| node.kind.spec().category != Category::Engine)
         {
             let unchanged = |old: &&Rc<Node>| {
-                old.entries[node.entries.len()..]
-                    .iter()
-                    .zip(values.clone())
-                    .all(|(old, new)| old.value == *new.1)
+                let old = &old.entries[node.entries.len()..];
+                old.len() == values.clone().count()
+                    && old
+                        .iter()
+                        .zip(values.clone())
+                        .all(|(old, new)| old.field == new.0 && old.value == *new.1)
             };
             let old = previous.nodes.get(&node.id).filter(unchanged).cloned();
             nodes.insert(node.id, old.unwrap_or_else(|| with_values(node, values)));

@@ -35,6 +35,7 @@ pub struct NodeType {
     pub coin: bool,
     pub open: bool,
     pub internal: bool,
+    pub vrml: bool,
     pub help: &'static str,
     /// Inherited fields come first.
     pub fields: &'static [FieldSpec],
@@ -75,6 +76,30 @@ impl Kind {
     /// The type with this name, which may carry the C++ class's `So` prefix.
     pub fn named(name: &str) -> Option<Self> {
         kind_named(name.as_bytes()).or_else(|| kind_named(name.strip_prefix("So")?.as_bytes()))
+    }
+
+    /// The type that a VRML97 file means by this name.
+    #[inline]
+    pub fn vrml_named(name: &str) -> Option<Self> {
+        vrml_kind_named(name.as_bytes())
+    }
+
+    /// The name as a VRML97 file writes it.
+    pub fn vrml_name(self) -> &'static str {
+        self.name().strip_prefix("VRML").unwrap_or(self.name())
+    }
+
+    /// The field in which a VRML97 group writes its children.
+    #[inline]
+    pub fn child_field(self) -> Option<Field> {
+        let spec = self.spec();
+        (spec.vrml && spec.category == Category::Grouping).then(|| spec.fields[0].field)
+    }
+
+    /// Whether it stands among nodes without being one.
+    #[inline]
+    pub fn is_statement(self) -> bool {
+        matches!(self, Self::ROUTE | Self::PROTO | Self::EXTERNPROTO)
     }
 
     /// Every type that a file can name.
@@ -147,7 +172,7 @@ mod tests {
                 };
                 assert_eq!(scalar, spec.ty.element.scalar(), "{}.{}", ty.name, spec.name);
                 let arity = spec.ty.element.arity();
-                assert!(count == arity || (spec.ty.many && count == 0), "{}.{}", ty.name, spec.name);
+                assert!(count == arity || (spec.ty.many && count % arity == 0), "{}.{}", ty.name, spec.name);
             }
         }
     }

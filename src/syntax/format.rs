@@ -135,9 +135,11 @@ impl<'a> Formatter<'a> {
     fn node(&mut self, node: &Node, start: usize) {
         let end = start + node.len as usize;
         self.peek(end);
-        if node.kind == Kind::Use {
+        if matches!(node.kind, Kind::Use | Kind::ROUTE) {
             self.pos = self.pos.max(start);
             self.words(end);
+        } else if node.kind.is_statement() {
+            self.proto(node, start, end);
         } else if may_be_flat(node) {
             self.flat_if_short(|this| this.block(node, start, end));
         } else {
@@ -157,6 +159,39 @@ impl<'a> Formatter<'a> {
         self.pos = end;
     }
 
+    /// The interface, and then the body or the addresses.
+    fn proto(&mut self, node: &Node, start: usize, end: usize) {
+        let (mut lexer, mut depth, mut bracket) = (Lexer::at(&self.text[..end], start), 0, start);
+        loop {
+            match lexer.token() {
+                (Token::Mark(b'['), span) => {
+                    bracket = if depth == 0 { span.start } else { bracket };
+                    depth += 1;
+                }
+                (Token::Mark(b']'), _) if depth > 1 => depth -= 1,
+                (Token::Mark(b']') | Token::End, _) => break,
+                _ => {}
+            }
+        }
+        self.pos = start;
+        self.words(bracket);
+        self.pos = bracket + 1;
+        self.layout.open("[");
+        self.body(node, start, lexer.pos - 1);
+        self.layout.close("]");
+        self.pos = lexer.pos;
+        if node.kind == Kind::EXTERNPROTO {
+            return self.loose(end, false);
+        }
+        self.peek(end);
+        self.layout.open("{");
+        self.pos = lexer.token().1.end;
+        self.body(node, start, end - 1);
+        self.layout.close("}");
+        self.pos = end;
+    }
+
+    /// Writes the node's parts from the cursor up to `end`.
     fn body(&mut self, node: &Node, start: usize, end: usize) {
         // The entry of a connection starts where the entry of its field's value does.
         let own_start = |entry: &Entry| match entry.value {
@@ -169,6 +204,9 @@ impl<'a> Formatter<'a> {
         parts.sort_by_key(|part| part.0);
         for (offset, part) in parts {
             let at = start + offset as usize;
+            if at < self.pos || at > end {
+                continue;
+            }
             self.loose(at, true);
             if self.layout.spoilt() {
                 return;
@@ -203,6 +241,10 @@ impl<'a> Formatter<'a> {
                 return self.words(end);
             }
             Value::Nodes(nodes) => return self.nodes(nodes, start, end),
+            Value::None if node.kind.child_field() == Some(entry.field) => {
+                let before = |offset: u32| node.children.partition_point(|child| child.start < offset);
+                return self.nodes(&node.children[before(entry.value_start)..before(entry.end)], start, end);
+            }
             Value::Floats(values) => values.len(),
             Value::Ints(values) => values.len(),
             Value::Texts(values) => values.len(),
@@ -215,7 +257,9 @@ impl<'a> Formatter<'a> {
             matches!(token, Token::Number | Token::Text(_) | Token::Word).then_some(count + 1)
         });
         // A value whose tokens are not simply its items, such as a bit mask, keeps its own commas.
-        let Some(ty) = ty.filter(|_| items == Some(count) && node.kind != Kind::Path) else {
+        let Some(ty) =
+            ty.filter(|_| items == Some(count) && !matches!(node.kind, Kind::Path | Kind::Instance))
+        else {
             return self.loose(end, false);
         };
         let bracketed = self.text[value_start..end].starts_with('[');

@@ -25,7 +25,8 @@ impl Dialect {
         match self {
             Self::OldInventor => Flags::OLD,
             Self::Vrml1 => Flags::VRML1,
-            Self::Inventor | Self::Vrml97 => Flags::empty(),
+            Self::Vrml97 => Flags::VRML97,
+            Self::Inventor => Flags::empty(),
         }
     }
 }
@@ -65,10 +66,6 @@ fn damage(text: &str, header_end: usize) -> Option<Note> {
 
 pub(super) fn read(text: &str) -> (Dialect, Option<Note>) {
     match find(text) {
-        Some((Dialect::Vrml97, span)) => {
-            let note = Note::error(span, "this is VRML97, which ivlab does not read");
-            (Dialect::Vrml97, Some(note.hint("it reads Inventor 1.0 to 2.1, and VRML 1.0")))
-        }
         Some((dialect, span)) => (dialect, damage(text, span.end)),
         None if text.is_empty() => (Dialect::Inventor, None),
         None => {

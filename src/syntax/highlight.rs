@@ -3,11 +3,13 @@
 use std::ops::Range;
 
 use super::lexer::{Lexer, Token};
+use super::{Dialect, header, vrml};
+use crate::schema::FieldType;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Highlight {
     Comment,
-    /// `DEF` and `USE`.
+    /// `DEF` and `USE`, and VRML97's `PROTO`, `IS`, `ROUTE` and the rest.
     Keyword,
     /// What follows `DEF` or `USE`.
     Name,
@@ -50,6 +52,7 @@ pub fn highlight(text: &str, range: Range<usize>) -> Vec<(Range<usize>, Highligh
     };
     let mut lexer = Lexer::at(text, (start..).find(|&at| text.is_char_boundary(at)).unwrap_or(0));
     let mut spans = Vec::new();
+    let is_vrml = header::find(text).is_some_and(|found| found.0 == Dialect::Vrml97);
     while lexer.pos < range.end {
         let (token, span) = lexer.token_or_comment();
         let word = &text[span.clone()];
@@ -61,6 +64,13 @@ pub fn highlight(text: &str, range: Range<usize>) -> Vec<(Range<usize>, Highligh
             Token::Text(_) => Highlight::String,
             Token::Word if matches!(word, "DEF" | "USE") => Highlight::Keyword,
             Token::Word if { lexer }.peek() == b'{' => Highlight::Type,
+            Token::Word if matches!(word, "ROUTE" | "TO") => Highlight::Keyword,
+            Token::Word if is_vrml && matches!(word, "PROTO" | "EXTERNPROTO" | "IS") => Highlight::Keyword,
+            Token::Word if is_vrml && vrml::ACCESS.contains(&word) => {
+                spans.push((span, Highlight::Keyword));
+                continue;
+            }
+            Token::Word if is_vrml && FieldType::named(word).is_some() => Highlight::Type,
             Token::Word if word.starts_with(char::is_lowercase) => Highlight::Field,
             Token::Word => Highlight::Constant,
         };
@@ -68,7 +78,7 @@ pub fn highlight(text: &str, range: Range<usize>) -> Vec<(Range<usize>, Highligh
         if highlight == Highlight::Keyword && { lexer }.token_or_comment().0 != Token::Comment {
             let mut ahead = lexer;
             ahead.peek();
-            let len = ahead.name(if word == "USE" { b".,]" } else { b"" }).len();
+            let len = ahead.name(name_stops(word)).len();
             if len > 0 {
                 lexer = ahead;
                 spans.push((lexer.pos - len..lexer.pos, Highlight::Name));
@@ -83,13 +93,22 @@ pub fn highlight(text: &str, range: Range<usize>) -> Vec<(Range<usize>, Highligh
 pub fn head_len(text: &str) -> usize {
     let mut lexer = Lexer::at(text, 0);
     let keyword = lexer.word();
-    if matches!(keyword, "DEF" | "USE") {
+    if matches!(keyword, "DEF" | "USE" | "PROTO" | "EXTERNPROTO") {
         lexer.peek();
-        lexer.name(if keyword == "USE" { b".,]" } else { b"" });
+        lexer.name(name_stops(keyword));
     }
     if keyword == "DEF" {
         lexer.peek();
         lexer.word();
     }
     lexer.pos
+}
+
+/// What ends the name that follows a keyword.
+fn name_stops(keyword: &str) -> &'static [u8] {
+    match keyword {
+        "DEF" => b"",
+        "PROTO" | "EXTERNPROTO" => b"[",
+        _ => b".,]",
+    }
 }

@@ -62,8 +62,15 @@ impl Rows {
             element if element.arity() == 1 => (1, 0),
             element => (element.arity(), element.arity()),
         };
-        let faces = [Field::coordIndex, Field::materialIndex, Field::normalIndex, Field::textureCoordIndex]
-            .contains(&field);
+        let faces = [
+            Field::coordIndex,
+            Field::materialIndex,
+            Field::normalIndex,
+            Field::textureCoordIndex,
+            Field::colorIndex,
+            Field::texCoordIndex,
+        ]
+        .contains(&field);
         Self { count, done: 0, arity, per_line, faces }
     }
 }

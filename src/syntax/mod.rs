@@ -19,6 +19,7 @@ mod text;
 mod tree;
 mod value;
 mod values;
+mod vrml;
 mod write;
 
 pub use encoding::{
@@ -33,7 +34,7 @@ pub use note::{Note, Severity};
 pub use parser::{Change, Tree};
 pub use portable::{Overrides, Portable, portable};
 pub use text::Text;
-pub use tree::{Child, Declaration, Entry, Extra, Flags, Node, NodeId, axis_angle};
+pub use tree::{Binding, Child, Declaration, Entry, Extra, Flags, Node, NodeId, axis_angle};
 pub use value::{Connection, Numbers, Value};
 pub use write::write;
 

@@ -8,7 +8,7 @@ use super::hints::{self, did_you_mean, quote};
 use super::lexer::{Lexer, Token};
 use super::reuse::Reuse;
 use super::{
-    Child, Declaration, Dialect, Entry, Extra, Flags, MAX_DEPTH, Node, Note, Severity, Value, header,
+    Binding, Child, Declaration, Dialect, Entry, Extra, Flags, MAX_DEPTH, Node, Note, Severity, Value, header,
 };
 use crate::schema::{Category, Element, Field, FieldType, Kind};
 
@@ -96,7 +96,7 @@ impl Tree {
         let reuse = before
             .filter(|(old, _)| old.dialect == dialect)
             .map(|(old, change)| Reuse::new(&old.root, change));
-        let lexer = Lexer::at(text, if dialect == Dialect::Vrml97 { text.len() } else { 0 });
+        let lexer = Lexer::at(text, 0);
         let mut parser = Parser {
             lexer,
             reuse,
@@ -151,15 +151,15 @@ pub(super) struct Parser<'a> {
     /// Asked now and then whether to act as if the text ended at an offset.
     pub stops_at: &'a dyn Fn(usize) -> bool,
     next_poll: usize,
-    flags: Flags,
-    depth: usize,
+    pub flags: Flags,
+    pub depth: usize,
 }
 
 /// Shared by all open nodes, so that each allocates once, when it closes.
 #[derive(Default)]
 pub(super) struct Stacks {
     pub entries: Vec<Entry>,
-    children: Vec<Child>,
+    pub children: Vec<Child>,
     pub floats: Vec<f32>,
     pub ints: Vec<i32>,
 }
@@ -170,13 +170,14 @@ pub(super) struct Open<'a> {
     pub start: usize,
     pub notes: Vec<Note>,
     pub declarations: Vec<Declaration>,
+    pub bindings: Vec<Binding>,
     pub first_entry: usize,
     first_child: usize,
-    name: Option<&'a str>,
+    pub name: Option<&'a str>,
     type_name: Option<&'a str>,
     /// Whether it has a `fields [...]` list.
     pub described: bool,
-    closed: bool,
+    pub closed: bool,
 }
 
 impl Open<'_> {
@@ -201,20 +202,23 @@ impl Open<'_> {
     }
 
     fn takes_children(&self) -> bool {
-        self.kind == Kind::Unknown || self.kind.spec().category == Category::Grouping
+        let spec = self.kind.spec();
+        (spec.category == Category::Grouping && !spec.vrml)
+            || matches!(self.kind, Kind::Unknown | Kind::Instance | Kind::PROTO)
     }
 }
 
 impl<'a> Parser<'a> {
     #[inline]
-    fn open(&self, kind: Kind, start: usize) -> Open<'a> {
+    pub fn open(&self, kind: Kind, start: usize) -> Open<'a> {
         let (first_entry, first_child) = (self.stacks.entries.len(), self.stacks.children.len());
-        let (notes, declarations) = Default::default();
+        let (notes, declarations, bindings) = Default::default();
         Open {
             kind,
             start,
             notes,
             declarations,
+            bindings,
             first_entry,
             first_child,
             name: None,
@@ -225,7 +229,7 @@ impl<'a> Parser<'a> {
     }
 
     #[inline]
-    fn close(&mut self, mut open: Open) -> Rc<Node> {
+    pub fn close(&mut self, mut open: Open) -> Rc<Node> {
         let mut node = Node::draft(open.kind);
         node.flags = if open.closed { self.flags } else { self.flags | Flags::UNCLOSED };
         node.flags.set(Flags::DESCRIBED, open.described);
@@ -237,17 +241,22 @@ impl<'a> Parser<'a> {
         if self.stacks.children.len() > open.first_child {
             node.children = self.stacks.children.drain(open.first_child..).collect();
         }
-        if open.type_name.is_some() || !open.notes.is_empty() || !open.declarations.is_empty() {
+        if open.type_name.is_some()
+            || !open.notes.is_empty()
+            || !open.declarations.is_empty()
+            || !open.bindings.is_empty()
+        {
             for note in &mut open.notes {
                 note.span = note.span.start - open.start..note.span.end - open.start;
             }
-            let Open { notes, declarations, type_name, .. } = open;
+            let Open { notes, declarations, type_name, bindings, .. } = open;
             node.extra = Some(Box::new(Extra {
                 described: open.described && type_name.is_some(),
                 type_name: type_name.map(Into::into),
                 declarations,
                 notes,
                 included: None,
+                bindings,
             }));
         }
         node.finish()
@@ -255,7 +264,7 @@ impl<'a> Parser<'a> {
 
     /// Takes over the old node that starts at the cursor, if it would read the same.
     #[inline]
-    fn reused(&mut self) -> Option<Rc<Node>> {
+    pub fn reused(&mut self) -> Option<Rc<Node>> {
         let node = self.reuse.as_mut()?.node(self.lexer.pos)?;
         // Where the name of a `USE` ends depends on what it stands in, unless a space follows it.
         let same = !node.flags.contains(Flags::HAS_ERROR)
@@ -275,7 +284,7 @@ impl<'a> Parser<'a> {
         Child { start, node: self.reused().unwrap_or_else(|| self.node(stops)) }
     }
 
-    fn node(&mut self, stops: &[u8]) -> Rc<Node> {
+    pub fn node(&mut self, stops: &[u8]) -> Rc<Node> {
         let mut open = self.open(Kind::Unknown, self.lexer.pos);
         if self.head(&mut open, stops) {
             let brace = self.lexer.pos - 1;
@@ -292,7 +301,7 @@ impl<'a> Parser<'a> {
                 self.body(&mut open);
             }
             self.depth -= 1;
-            if open.kind == Kind::Unknown || !open.closed {
+            if matches!(open.kind, Kind::Unknown | Kind::VRMLScript) || !open.closed {
                 self.judge(&mut open, brace);
             }
         }
@@ -333,17 +342,26 @@ impl<'a> Parser<'a> {
             }
             self.lexer = ahead;
         }
-        match Kind::named(word) {
+        // Whether a PROTO defines a name is for the linker to say, so that no node's reading depends on another.
+        let (kind, otherwise) = match self.is_vrml97() {
+            true => (Kind::vrml_named(word), Kind::Instance),
+            false => (Kind::named(word), Kind::Unknown),
+        };
+        match kind {
             Some(kind) => open.kind = kind,
-            None => open.type_name = Some(word),
+            None => (open.kind, open.type_name) = (otherwise, Some(word)),
         }
         self.lexer.eat(b'{')
     }
 
     /// Adds the notes that can be given only once the node has ended.
     #[cold]
-    fn judge(&mut self, open: &mut Open, brace: usize) {
-        if let Some(name) = open.type_name {
+    pub fn judge(&mut self, open: &mut Open, brace: usize) {
+        if open.kind == Kind::VRMLScript {
+            let note = Note::warning(open.start..brace, "this Script is kept, and never run");
+            open.note(note.hint("what it would set keeps the value that the file gives"));
+        }
+        if let Some(name) = open.type_name.filter(|_| open.kind == Kind::Unknown) {
             let end = self.lexer.text[open.start..brace]
                 .rfind(name)
                 .map_or(brace, |at| open.start + at + name.len());
@@ -356,19 +374,19 @@ impl<'a> Parser<'a> {
             open.notes.insert(0, note.maybe_hint(hint));
         }
         if !open.closed {
-            let hint = if open.takes_children() || self.lexer.at_end() {
+            let hint = if open.takes_children() || open.kind.child_field().is_some() || self.lexer.at_end() {
                 "add a `}` where the node ends".into()
             } else {
                 format!(
                     "{} holds no children, so a `}}` must come before the next node",
-                    quote(open.kind.name())
+                    quote(self.name_of(open.kind))
                 )
             };
             open.notes.push(Note::error(brace..brace + 1, UNCLOSED).hint(hint));
         }
     }
 
-    fn body(&mut self, open: &mut Open) {
+    pub fn body(&mut self, open: &mut Open) {
         let (root, takes_children) = (open.kind == Kind::Root, open.takes_children());
         loop {
             let end = self.lexer.pos;
@@ -389,6 +407,10 @@ impl<'a> Parser<'a> {
                     continue;
                 }
                 if !takes_children {
+                    if let Some(field) = open.kind.child_field() {
+                        self.bare_child(open, start, field);
+                        continue;
+                    }
                     (self.lexer.pos, open.closed) = (end, false);
                     return;
                 }
@@ -472,7 +494,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Passes the rest of a block whose opening brace has been taken.
-    fn skip_block(&mut self) {
+    pub fn skip_block(&mut self) {
         let mut depth = 1usize;
         while depth > 0 {
             match self.lexer.token().0 {

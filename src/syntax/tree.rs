@@ -61,6 +61,19 @@ pub struct Extra {
     pub notes: Vec<Note>,
     /// Once linked, the file that the node names: where its children are written, or its image.
     pub included: Option<Rc<str>>,
+    pub bindings: Vec<Binding>,
+}
+
+/// A `field IS name` in the body of a PROTO.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Binding {
+    /// The node's own field or event, as written.
+    pub field: Box<str>,
+    /// The PROTO's.
+    pub name: Box<str>,
+    /// Of all three words, counted from the start of the node.
+    pub start: u32,
+    pub end: u32,
 }
 
 /// A field that the schema does not list for its node.
@@ -82,7 +95,8 @@ bitflags::bitflags! {
         const HAS_DEF = 1 << 2;
         const HAS_USE = 1 << 3;
         const HAS_CONNECTION = 1 << 4;
-        /// A type that names another file, another type with `isA`, or functions in an expression.
+        /// A type that names another file, another type, or functions in an expression; or VRML97's
+        /// ROUTE, PROTO and IS.
         const HAS_REFERENCE = 1 << 5;
         /// A type that follows the clock.
         const HAS_CLOCK = 1 << 6;
@@ -98,18 +112,29 @@ bitflags::bitflags! {
         const UNCLOSED = 1 << 11;
         /// The node itself has a `fields [...]` list, even if an empty one.
         const DESCRIBED = 1 << 12;
+        /// The node itself is written in a VRML97 file.
+        const VRML97 = 1 << 13;
+        /// A ROUTE may lead to the node itself, which only the linker knows.
+        const ROUTED = 1 << 14;
     }
 }
 
 impl Flags {
     const INHERITED: Self = Self::from_bits_retain(0xff);
-    const WRITTEN: Self = Self::VRML1.union(Self::OLD).union(Self::UNCLOSED).union(Self::DESCRIBED);
+    const WRITTEN: Self = Self::VRML1
+        .union(Self::OLD)
+        .union(Self::UNCLOSED)
+        .union(Self::DESCRIBED)
+        .union(Self::VRML97)
+        .union(Self::ROUTED);
 
     fn of(kind: Kind) -> Self {
         use Kind::*;
         match kind.spec().behaviour {
             Use => Self::HAS_USE,
             File | WWWInline | Texture2 | Image | Unknown | Calculator => Self::HAS_REFERENCE,
+            ROUTE | PROTO | EXTERNPROTO | Instance | VRMLInline | VRMLImageTexture => Self::HAS_REFERENCE,
+            VRMLBillboard | VRMLLOD | VRMLBackground => Self::HAS_ANCHOR,
             Rotor | Shuttle | Pendulum | Blinker => Self::HAS_CLOCK,
             ResetTransform | AntiSquish | ClipPlane | LOD | LevelOfDetail | PathSwitch | SurroundScale => {
                 Self::HAS_ANCHOR
@@ -172,7 +197,7 @@ impl Node {
             weight = weight.saturating_add(child.node.weight);
         };
         self.children.iter().for_each(&mut add);
-        let mut connected = false;
+        let mut connected = self.flags.contains(Flags::ROUTED);
         for entry in &self.entries {
             entry.value.nodes().iter().for_each(&mut add);
             connected |= matches!(entry.value, Value::Connection(_));
@@ -182,6 +207,9 @@ impl Node {
         }
         if self.name.is_some() && self.kind != Kind::Use {
             flags |= Flags::HAS_DEF;
+        }
+        if !self.bindings().is_empty() {
+            flags |= Flags::HAS_REFERENCE;
         }
         for note in self.notes() {
             flags |= if note.severity == Severity::Error { Flags::HAS_ERROR } else { Flags::HAS_WARNING };
@@ -193,7 +221,7 @@ impl Node {
         Rc::new(self)
     }
 
-    /// Whether the children are written elsewhere: at a `DEF`, or in another file.
+    /// Whether the children are written elsewhere: at a `DEF`, in a PROTO, or in another file.
     #[inline]
     pub fn is_link(&self) -> bool {
         self.kind == Kind::Use || self.included().is_some()
@@ -213,8 +241,33 @@ impl Node {
         }
     }
 
+    /// As the file writes it.
     pub fn type_name(&self) -> &str {
-        self.extra.as_ref().and_then(|extra| extra.type_name.as_deref()).unwrap_or(self.kind.name())
+        let own = if self.flags.contains(Flags::VRML97) { self.kind.vrml_name() } else { self.kind.name() };
+        self.extra.as_ref().and_then(|extra| extra.type_name.as_deref()).unwrap_or(own)
+    }
+
+    #[inline]
+    pub fn bindings(&self) -> &[Binding] {
+        self.extra.as_ref().map_or(&[], |extra| &extra.bindings)
+    }
+
+    /// The children that are nodes, with their indices. ROUTEs and PROTOs may stand among them.
+    pub fn members(&self) -> impl Iterator<Item = (usize, &Child)> {
+        self.children.iter().enumerate().filter(|(_, child)| !child.node.kind.is_statement())
+    }
+
+    /// The node that acts for this one: a `USE`'s target, and the first node of a PROTO's body.
+    #[inline]
+    pub fn actor(self: &Rc<Self>) -> &Rc<Self> {
+        let mut node = self.target();
+        while node.kind == Kind::Instance
+            && node.is_link()
+            && let Some((_, first)) = node.members().next()
+        {
+            node = first.node.target();
+        }
+        node
     }
 
     /// The node's own notes, with spans counted from its start.

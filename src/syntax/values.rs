@@ -9,13 +9,16 @@ use crate::schema::{Element, Field, FieldType, Kind, Role, Scalar};
 
 const BOOLEANS: &[(&str, i32)] = &[("TRUE", 1), ("FALSE", 0)];
 /// What may follow a `USE name` that stands in a field.
-const AFTER_USE: &[u8] = b",]~=";
+pub(super) const AFTER_USE: &[u8] = b",]~=";
 
 impl Parser<'_> {
     /// Reads the field whose name has just been taken.
     #[inline]
     pub(super) fn field(&mut self, open: &mut Open, name: &str) {
         let start = self.lexer.pos - name.len();
+        if open.kind.spec().vrml {
+            return self.vrml_field(open, start, name);
+        }
         match open.kind.field_named(name) {
             Some(spec) if spec.ty.element != Element::Typed => self.entry(open, start, spec.field, spec.ty),
             _ => self.unlisted_field(open, start, name),
@@ -23,8 +26,12 @@ impl Parser<'_> {
     }
 
     #[cold]
-    fn unlisted_field(&mut self, open: &mut Open, start: usize, name: &str) {
-        let declared = open.declarations.iter().find(|declared| *declared.name == *name && !declared.output);
+    pub(super) fn unlisted_field(&mut self, open: &mut Open, start: usize, name: &str) {
+        if self.statement(open, start, name) {
+            return;
+        }
+        let listed = open.declarations.iter().filter(|_| open.kind != Kind::PROTO);
+        let declared = { listed }.find(|declared| *declared.name == *name && !declared.output);
         if let Some(declared) = declared {
             return self.entry(open, start, declared.field, declared.ty);
         }
@@ -47,14 +54,12 @@ impl Parser<'_> {
             return self.entry(open, start, field, ty);
         }
         let span = start..self.lexer.pos;
-        if let Some(kind) = Kind::named(name) {
+        if let Some(kind) = if self.is_vrml97() { Kind::vrml_named(name) } else { Kind::named(name) } {
             let note = Note::error(span, format!("`{name}` needs braces"));
-            open.note(note.hint(format!("write `{} {{ }}`", kind.name())));
-        } else if open.kind == Kind::Root {
+            open.note(note.hint(format!("write `{} {{ }}`", self.name_of(kind))));
+        } else if matches!(open.kind, Kind::Root | Kind::PROTO) {
             let note = hints::expected(self.lexer.text, span, "a node");
-            open.note(
-                note.maybe_hint(did_you_mean(name, Kind::all().map(|ty| ty.name).chain(["DEF", "USE"]))),
-            );
+            open.note(note.maybe_hint(did_you_mean(name, self.first_words())));
         } else if open.kind != Kind::Unknown || open.described {
             let specs = open.kind.spec().fields.iter().filter(|spec| spec.role == Role::Plain);
             let names: Vec<&str> =
@@ -62,7 +67,7 @@ impl Parser<'_> {
             let listing =
                 || (1..12).contains(&names.len()).then(|| format!("its fields are {}", names.join(", ")));
             let hint = did_you_mean(name, names.iter().copied().chain(["DEF", "USE"])).or_else(listing);
-            let owner = if open.kind == Kind::Unknown { "this node" } else { open.kind.name() };
+            let owner = if open.kind == Kind::Unknown { "this node" } else { self.name_of(open.kind) };
             open.note(Note::warning(span, format!("{owner} has no field {}", quote(name))).maybe_hint(hint));
         }
         self.skip_value(open);
@@ -143,7 +148,11 @@ impl Parser<'_> {
     }
 
     /// Calls `item` for each item of a list whose `[` has just been taken.
-    fn list(&mut self, open: &mut Open, mut item: impl FnMut(&mut Self, &mut Open) -> Result<(), Note>) {
+    pub(super) fn list(
+        &mut self,
+        open: &mut Open,
+        mut item: impl FnMut(&mut Self, &mut Open) -> Result<(), Note>,
+    ) {
         let bracket = self.lexer.pos - 1;
         loop {
             let end = self.lexer.pos;
@@ -293,7 +302,7 @@ impl Parser<'_> {
     }
 
     #[inline]
-    fn numbers<T: Number>(
+    pub(super) fn numbers<T: Number>(
         &mut self,
         open: &mut Open,
         ty: FieldType,
@@ -332,7 +341,7 @@ impl Parser<'_> {
             };
             notes.push(Note::error(end - 1..end, message));
         }
-        if arity > 1 && count > arity && commas_split_vectors(text, start, end, arity) {
+        if arity > 1 && count > arity && !self.is_vrml97() && commas_split_vectors(text, start, end, arity) {
             let note = Note::error(start..start + 1, "the numbers in this list seem to have decimal commas");
             notes = vec![note.hint("write decimals with a point, as in `0.5`: a comma separates numbers")];
         }

@@ -34,9 +34,21 @@ impl Writer {
     }
 
     fn children(&mut self, node: &Node) {
-        for child in node.children.iter().filter(|_| !node.is_link()) {
+        let list = node.kind.child_field().filter(|_| !node.children.is_empty());
+        if let Some(field) = list {
+            self.layout.field();
+            self.layout.word(node.field_name(field));
+            self.layout.open("[");
+        }
+        for (index, (_, child)) in node.members().filter(|_| !node.is_link()).enumerate() {
+            if list.is_some() && index > 0 {
+                self.layout.comma();
+            }
             self.layout.line();
             self.node(&child.node);
+        }
+        if list.is_some() {
+            self.layout.close("]");
         }
     }
 

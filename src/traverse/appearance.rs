@@ -75,7 +75,12 @@ pub fn material(state: &State) -> Material {
     };
     Material {
         diffuse: diffuse(state, 0),
-        ambient: color(state.floats(Slot::Ambient), 0),
+        ambient: match state.source(Slot::Ambient) {
+            Some((node, field @ Field::ambientIntensity)) => {
+                node.array(Field::diffuseColor).map(|value| byte(value * node.float(field)))
+            }
+            _ => color(state.floats(Slot::Ambient), 0),
+        },
         shininess: byte(state.float(Slot::Shininess)),
         specular: padded(Slot::Specular),
         emissive: padded(Slot::Emissive),
@@ -92,6 +97,8 @@ pub(super) struct Traits {
     pub translucent: bool,
     /// Whether the shape has edges that the file's ShapeHints do not speak of.
     pub open: bool,
+    /// What a shape says of itself, where no ShapeHints has a say.
+    pub sides: Option<Sides>,
 }
 
 impl Traits {
@@ -99,7 +106,9 @@ impl Traits {
     pub fn key(self) -> u64 {
         [self.unlit, self.billboard, self.translucent, self.open]
             .into_iter()
-            .fold(self.topology as u64, |key, bit| key << 1 | u64::from(bit))
+            .fold(self.sides.map_or(0, |sides| sides as u64 + 1) * 4 + self.topology as u64, |key, bit| {
+                key << 1 | u64::from(bit)
+            })
     }
 }
 
@@ -144,11 +153,11 @@ pub(super) fn look(state: &State, traits: Traits, texture: Option<(&Node, Rc<Ima
     }
     match traits.topology {
         Topology::Triangles => {
-            look.sides = match winding(state) {
+            look.sides = traits.sides.unwrap_or_else(|| match winding(state) {
                 (None, _) => Sides::LitFromFront,
                 (Some(_), true) if !traits.open => Sides::FrontOnly,
                 (Some(_), _) => Sides::LitFromBoth,
-            };
+            });
         }
         Topology::Lines => {
             look.stroke = state.float(Slot::LineWidth).max(1.0);
@@ -160,7 +169,7 @@ pub(super) fn look(state: &State, traits: Traits, texture: Option<(&Node, Rc<Ima
         .node(Slot::PolygonOffset)
         .filter(|node| node.bool(Field::on) && node.int(Field::styles) & 1 << traits.topology as u8 != 0);
     look.offset = offset.map_or((0.0, 0.0), |node| (node.float(Field::factor), node.float(Field::units)));
-    if let Some(node) = state.node(Slot::Environment) {
+    if let Some(node) = state.node(Slot::Environment).filter(|node| !node.kind.spec().vrml) {
         look.ambient = node.vec3(Field::ambientColor) * node.float(Field::ambientIntensity);
         look.attenuation = node.vec3(Field::attenuation);
         let falloff = match node.choice(Field::fogType) {
@@ -175,6 +184,7 @@ pub(super) fn look(state: &State, traits: Traits, texture: Option<(&Node, Rc<Ima
             visibility: crate::syntax::old::fog_visibility(node),
         });
     }
+    vrml::surroundings(state, &mut look);
     look
 }
 
@@ -182,8 +192,8 @@ fn light(&Gathered { node, matrix, .. }: &Gathered) -> Light {
     let direction = matrix.transform_vector3(node.vec3(Field::direction)).normalize_or(Vec3::NEG_Z);
     let position = matrix.transform_point3(node.vec3(Field::location));
     let source = match node.kind.spec().behaviour {
-        Kind::PointLight => LightSource::Point { position },
-        Kind::SpotLight => {
+        Kind::PointLight | Kind::VRMLPointLight => LightSource::Point { position },
+        Kind::SpotLight | Kind::VRMLSpotLight => {
             let cut_off = node.float(Field::cutOffAngle).clamp(0.0, std::f32::consts::FRAC_PI_2);
             LightSource::Spot {
                 position,
@@ -220,7 +230,8 @@ fn texture(state: &State, node: &Node, image: Rc<Image>, (source, rows): Mapping
         "REPLACE" => TextureModel::Replace,
         _ => TextureModel::Modulate,
     };
-    let repeat = [Field::wrapS, Field::wrapT].map(|wrap| node.choice(wrap) == "REPEAT");
+    let repeat = [(Field::wrapS, Field::repeatS), (Field::wrapT, Field::repeatT)]
+        .map(|(wrap, repeat)| node.choice(wrap) == "REPEAT" || node.bool(repeat));
     Texture {
         image,
         repeat,
@@ -232,10 +243,11 @@ fn texture(state: &State, node: &Node, image: Rc<Image>, (source, rows): Mapping
 }
 
 fn texture_matrix(node: &Node) -> Affine3A {
-    if !matches!(node.kind, Kind::Texture2Transform | Kind::Texture2) {
+    if !matches!(node.kind, Kind::Texture2Transform | Kind::Texture2 | Kind::VRMLTextureTransform) {
         return local_matrix(node, 0.0);
     }
-    let (center, scale) = (node.vec2(Field::center), node.vec2(Field::scaleFactor));
+    let scale = if node.kind.spec().vrml { Field::scale } else { Field::scaleFactor };
+    let (center, scale) = (node.vec2(Field::center), node.vec2(scale));
     let flat = Affine2::from_scale_angle_translation(
         scale,
         node.float(Field::rotation),

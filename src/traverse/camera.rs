@@ -31,6 +31,9 @@ impl Default for Camera {
 }
 
 impl Camera {
+    /// The focal distance of a node that gives none.
+    pub(super) const NO_FOCUS: f32 = 1e-6;
+
     /// A 45° perspective camera with Y up, or -Z up when it looks along Y.
     pub fn looking_at(eye: Vec3, target: Vec3) -> Self {
         let back = (eye - target).try_normalize().unwrap_or(Vec3::Z);
@@ -51,6 +54,7 @@ impl Camera {
                 2.0 * ((node.float(Field::top) - node.float(Field::bottom)) / 2.0)
                     .atan2(node.float(Field::nearDistance))
             }
+            Kind::VRMLViewpoint => node.float(Field::fieldOfView),
             _ => node.float(Field::heightAngle),
         };
         let lens = match node.kind {
@@ -60,7 +64,7 @@ impl Camera {
             _ => Lens::Perspective { angle: angle.clamp(1e-4, 3.1) },
         };
         let position = matrix.transform_point3(node.vec3(Field::position));
-        let focal_distance = (node.float(Field::focalDistance) * back.length()).max(1e-6);
+        let focal_distance = (node.float(Field::focalDistance) * back.length()).max(Self::NO_FOCUS);
         (position.is_finite() && orientation.is_finite() && focal_distance.is_finite()).then_some(Self {
             position,
             orientation,

@@ -28,6 +28,7 @@ pub(super) fn keeps_state_in(node: &Node) -> bool {
     let spec = node.kind.spec();
     spec.category == Category::Shape
         || matches!(spec.behaviour, Kind::Separator | Kind::Annotation | Kind::WWWInline)
+        || (spec.vrml && super::vrml::keeps_state_in(node))
 }
 
 impl<'a> Walker<'a> {
@@ -174,12 +175,12 @@ impl<'a> Walker<'a> {
     }
 
     /// The viewer, or else the file's camera as a picture of the command line's default size has it.
-    fn viewer(&mut self) -> Option<(Camera, Vec2)> {
+    pub fn viewer(&mut self) -> Option<(Camera, Vec2)> {
         self.view_dependent = true;
         self.options.viewer.or(self.camera.map(|camera| (camera, Vec2::new(800.0, 600.0))))
     }
 
-    fn level_by_distance(&mut self, node: &Node) -> usize {
+    pub fn level_by_distance(&mut self, node: &Node) -> usize {
         let eye = self.viewer().map_or(Vec3::ZERO, |(camera, _)| camera.position);
         let distance = self.state.matrix.transform_point3(node.vec3(Field::center)).distance(eye);
         node.floats(Field::range).iter().take_while(|&&range| distance >= range).count()

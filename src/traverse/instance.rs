@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 
 use super::{Cache, Observer, State, Traversal, Visit};
 use crate::scene::{Path, Step};
-use crate::schema::Category;
+use crate::schema::{Category, Kind};
 use crate::syntax::{Flags, Node, NodeId};
 
 /// What the traversal found at the end of a path.
@@ -137,6 +137,8 @@ impl Traversal<'_> {
             instance.ordinals.end = visit.ordinal;
             if leaving && visit.node.kind.spec().category == Category::Transformation {
                 instance.matrix = state.matrix;
+            } else if leaving && visit.node.kind == Kind::VRMLTransform {
+                instance.matrix = state.matrix * super::local_matrix(visit.node, 0.0);
             }
         });
         found

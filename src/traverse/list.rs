@@ -17,6 +17,8 @@ pub struct DrawList {
     pub root: Rc<Fragment>,
     /// The first camera that the traversal met, in world space.
     pub camera: Option<Camera>,
+    /// The colours behind the scene, each with its angle from straight up, which rises. Empty for none.
+    pub sky: Vec<glam::Vec4>,
     /// Whether another time gives another list.
     pub animated: bool,
     /// Whether another camera gives another list, as levels of detail do.

@@ -14,6 +14,7 @@ mod properties;
 mod shapes;
 mod state;
 mod transforms;
+mod vrml;
 mod walker;
 
 use std::rc::Rc;
@@ -28,9 +29,10 @@ pub use list::{DrawList, Fragment, Item, Placement};
 pub use look::*;
 pub use pick::{Picked, pick};
 pub use properties::slots_of;
-pub use shapes::{Listing, Net};
+pub use shapes::{Listing, Net, generated_faces, parts_of};
 pub use state::{Gathered, Slot, State};
 pub use transforms::local_matrix;
+pub use vrml::MAX_SKY;
 pub use walker::{Observer, Visit};
 
 use self::fragments::{Built, Draft};
@@ -134,7 +136,7 @@ impl Traversal<'_> {
         let default_shape = Node::draft(Kind::Cube);
         let mut walker = self.walker(cache, None, &default_shape);
         let halt = walker.group(root).err();
-        let Walker { mut draft, mut outer, camera, view_dependent, .. } = walker;
+        let Walker { mut draft, mut outer, camera, sky, view_dependent, .. } = walker;
         match halt.map(|halt| *halt) {
             Some(Halt::Paused) => {
                 outer.push(draft);
@@ -147,8 +149,9 @@ impl Traversal<'_> {
         (cache.unfinished, cache.paused_at) = (Vec::new(), 0);
         let built = draft.finish();
         let animated = self.moment.animated || root.flags.contains(Flags::HAS_CLOCK);
+        let camera = camera.map(|camera| vrml::focused(camera, &built.fragment.bounds));
         Ok(Drawing {
-            list: Rc::new(DrawList { root: built.fragment.clone(), camera, animated, view_dependent }),
+            list: Rc::new(DrawList { root: built.fragment.clone(), camera, sky, animated, view_dependent }),
             built,
         })
     }
@@ -190,6 +193,7 @@ impl Traversal<'_> {
             measuring: false,
             default_shape,
             camera: None,
+            sky: Vec::new(),
             view_dependent: false,
             shared: false,
             ancestors: Vec::new(),

@@ -52,6 +52,21 @@ pub fn slots_of(kind: Kind) -> &'static [(Slot, Field)] {
         Kind::ProfileCoordinate2 | Kind::ProfileCoordinate3 => &[(S::ProfileCoordinates, F::point)],
         Kind::PickStyle => &[(S::PickStyle, F::style)],
         Kind::PolygonOffset => &[(S::PolygonOffset, F::on)],
+        Kind::VRMLMaterial => &[
+            (S::Ambient, F::ambientIntensity),
+            (S::Diffuse, F::diffuseColor),
+            (S::Specular, F::specularColor),
+            (S::Emissive, F::emissiveColor),
+            (S::Shininess, F::shininess),
+            (S::Transparency, F::transparency),
+        ],
+        Kind::VRMLColor => &[(S::Diffuse, F::color)],
+        Kind::VRMLCoordinate => &[(S::Coordinates, F::point)],
+        Kind::VRMLNormal => &[(S::Normals, F::vector)],
+        Kind::VRMLTextureCoordinate => &[(S::TextureCoordinates, F::point)],
+        Kind::VRMLImageTexture | Kind::VRMLPixelTexture => &[(S::Texture, F::image)],
+        Kind::VRMLFontStyle => &[(S::FontName, F::family), (S::FontSize, F::size)],
+        Kind::VRMLFog => &[(S::Environment, F::visibilityRange)],
         _ => &[],
     }
 }

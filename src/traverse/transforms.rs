@@ -30,7 +30,8 @@ pub fn local_matrix(node: &Node, time: f64) -> Affine3A {
         }
         Kind::Shuttle => Affine3A::from_translation(moving_translation(node, time)),
         Kind::Rotor | Kind::Pendulum => Affine3A::from_quat(moving_rotation(node, time)),
-        Kind::Transform | Kind::Texture3Transform | Kind::Dragger => composed(node),
+        Kind::Transform | Kind::Texture3Transform | Kind::Dragger => composed(node, Field::scaleFactor),
+        Kind::VRMLTransform => composed(node, Field::scale),
         _ => Affine3A::IDENTITY,
     }
 }
@@ -46,9 +47,9 @@ fn rotation(node: &Node, field: Field) -> Option<Quat> {
 }
 
 /// Scales along `scaleOrientation` and rotates, both about `center`, and then translates.
-fn composed(node: &Node) -> Affine3A {
+fn composed(node: &Node, scale: Field) -> Affine3A {
     let mut matrix3 = rotation(node, Field::rotation).map_or(Mat3A::IDENTITY, Mat3A::from_quat);
-    if let Some(scale) = vector(node, Field::scaleFactor) {
+    if let Some(scale) = vector(node, scale) {
         matrix3 *= match rotation(node, Field::scaleOrientation).map(Mat3A::from_quat) {
             Some(axes) => axes * Mat3A::from_diagonal(scale) * axes.transpose(),
             None => Mat3A::from_diagonal(scale),

@@ -79,6 +79,7 @@ pub(super) struct Walker<'a> {
     /// What a ShapeKit draws until it is given a shape.
     pub default_shape: &'a Node,
     pub camera: Option<Camera>,
+    pub sky: Vec<glam::Vec4>,
     pub view_dependent: bool,
     /// Whether a `USE` or a repeating group leads here, so that the subtree may come again.
     pub shared: bool,
@@ -138,6 +139,9 @@ impl<'a> Walker<'a> {
         let spec = node.kind.spec();
         match spec.category {
             _ if spec.inert && spec.category != Category::Grouping => {}
+            _ if spec.vrml && !matches!(spec.category, Category::Light | Category::Camera) => {
+                return self.vrml(node);
+            }
             Category::Shape => return self.shape(node),
             Category::Transformation => return self.transform(node),
             Category::Property => properties::apply(node, &mut self.state),

@@ -69,6 +69,44 @@ const PIECES: &[&str] = &[
     "\\",
 ];
 
+const MIXED_VRML: &str = r#"#VRML V2.0 utf8
+EXTERNPROTO Far [ field SFFloat size ] [ "none.wrl#Far" ]
+PROTO leg [ field SFVec3f at 0 1 0 field MFNode more [ Shape { geometry Cone { } } ] eventIn SFFloat go ] {
+  DEF body Transform { translation IS at children IS more }
+  DEF a ScalarInterpolator { set_fraction IS go key [ 0 1 ] keyValue [ 0 1 ] }
+  DEF hip PositionInterpolator { key [ 0, 1 ] keyValue [ 0 0 0, 4 0 0 ] }
+  ROUTE a.value_changed TO hip.set_fraction ROUTE hip.value_changed TO body.translation
+}
+DEF body Transform { scale 1 2 1 children [
+  DEF a Shape { appearance Appearance { material DEF paint Material { diffuseColor 1 0 0 } }
+    geometry IndexedFaceSet { coord Coordinate { point [ 0 0 0, 1 0 0, 1 1 0 ] } coordIndex [ 0 1 2 ] } },
+  DEF leg leg { at 1 2 3 more [ USE a Shape { geometry Box { size 1 2 3 } } ] } leg { }
+  Switch { whichChoice 1 choice [ PointLight { } USE a] } Inline { url "part.iv" } Cube { width 3 }
+] }
+Billboard { children USE body } Far { size 2 }
+Script { field SFNode it USE a eventOut SFColor out url "javascript: }" }
+DEF clock TimeSensor { loop TRUE startTime -0.25 }
+DEF blend ColorInterpolator { key [ 0 1 ] keyValue [ 1 0 0, 0 0 1 ] }
+ROUTE clock.fraction_changed TO leg.go
+ROUTE clock.fraction_changed TO blend.set_fraction
+ROUTE blend.value_changed TO paint.diffuseColor
+"#;
+
+const VRML_PIECES: &[&str] = &[
+    " IS at ",
+    " IS ",
+    " ROUTE ",
+    " TO ",
+    " PROTO ",
+    " children [ ",
+    " leg { at 5 0 0 } ",
+    " PROTO leg [ ] { Shape { geometry Sphere { } } } ",
+    " ROUTE blend.value_changed TO body.scale ",
+    " field SFFloat x 1 ",
+    " Group { children ",
+    " NULL ",
+];
+
 /// A wide group and long lists, so that runs of siblings and marks in lists come into play.
 fn large() -> String {
     let points: String = (0..1500).map(|i| format!("{} {} {}.5,\n", i % 7, i % 11, i % 3)).collect();
@@ -125,9 +163,12 @@ fn check_edits(start: &str, edits: &[(f64, usize, &str, bool)]) -> Result<(), Te
     Ok(())
 }
 
-fn edits(count: usize) -> impl Strategy<Value = Vec<(f64, usize, &'static str, bool)>> {
+fn edits(
+    count: usize,
+    pieces: Vec<&'static str>,
+) -> impl Strategy<Value = Vec<(f64, usize, &'static str, bool)>> {
     let deleted = prop_oneof![4 => Just(0usize), 3 => 1..4usize, 1 => 4..60usize];
-    prop::collection::vec((0.0..1.0, deleted, prop::sample::select(PIECES), any::<bool>()), 1..count)
+    prop::collection::vec((0.0..1.0, deleted, prop::sample::select(pieces), any::<bool>()), 1..count)
 }
 
 /// `PROPTEST_CASES` raises the number of cases for a longer search.
@@ -146,8 +187,13 @@ proptest! {
     #![proptest_config(config(120))]
 
     #[test]
-    fn edits_give_the_same_as_a_fresh_read(edits in edits(14)) {
+    fn edits_give_the_same_as_a_fresh_read(edits in edits(14, PIECES.into())) {
         check_edits(MIXED, &edits)?;
+    }
+
+    #[test]
+    fn edits_of_vrml97_give_the_same_as_a_fresh_read(edits in edits(14, [PIECES, VRML_PIECES].concat())) {
+        check_edits(MIXED_VRML, &edits)?;
     }
 }
 
@@ -155,7 +201,7 @@ proptest! {
     #![proptest_config(config(12))]
 
     #[test]
-    fn edits_of_a_large_scene_give_the_same_as_a_fresh_read(edits in edits(8)) {
+    fn edits_of_a_large_scene_give_the_same_as_a_fresh_read(edits in edits(8, PIECES.into())) {
         check_edits(&large(), &edits)?;
     }
 }
@@ -189,13 +235,23 @@ fn moving_or_painting_a_mesh_does_not_rebuild_it() {
 
 #[test]
 fn an_edit_in_a_wide_group_rebuilds_one_fragment() {
-    let mut document = open(&large());
-    let before = document.picture();
-    replace(&mut document, "translation 40000 ", "translation 40001 ");
-    let after = document.picture();
-    let pairs = before.root.placements.iter().zip(&after.root.placements);
-    assert!(before.root.placements.len() > 1);
-    assert_eq!(pairs.filter(|(old, new)| !Rc::ptr_eq(&old.fragment, &new.fragment)).count(), 1);
+    let part = |i: i32| {
+        format!("Transform {{ translation {} 1 0 children Shape {{ geometry Box {{ }} }} }}\n", i * i)
+    };
+    let list =
+        format!("#VRML V2.0 utf8\nGroup {{ children [ {} ] }}", (0..400).map(part).collect::<String>());
+    for (text, depth) in [(large(), 0), (list, 1)] {
+        let mut document = open(&text);
+        let runs = |document: &mut Document| {
+            (0..depth).fold(document.picture().root.clone(), |outer, _| outer.placements[0].fragment.clone())
+        };
+        let before = runs(&mut document);
+        replace(&mut document, "translation 40000 ", "translation 40001 ");
+        let after = runs(&mut document);
+        let pairs = before.placements.iter().zip(&after.placements);
+        assert!(before.placements.len() > 1);
+        assert_eq!(pairs.filter(|(old, new)| !Rc::ptr_eq(&old.fragment, &new.fragment)).count(), 1);
+    }
 }
 
 #[test]

@@ -25,7 +25,8 @@ fn index() -> Vec<Example> {
 #[test]
 fn the_index_describes_every_scene() {
     let names = fs::read_dir(FOLDER).unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap());
-    let scenes: BTreeSet<String> = names.filter(|name| name.ends_with(".iv")).collect();
+    let scenes: BTreeSet<String> =
+        names.filter(|name| name.ends_with(".iv") || name.ends_with(".wrl")).collect();
     assert!(index().iter().all(|example| !example.title.is_empty() && !example.about.is_empty()));
     assert_eq!(scenes, index().into_iter().map(|example| example.file).collect());
 }

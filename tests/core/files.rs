@@ -56,7 +56,7 @@ fn an_include_cycle_is_an_error() {
 fn a_file_that_is_no_scene_is_never_quoted() {
     let mut document = workspace(&[("a.iv", "File { name \"notes\" }")]);
     document.insert_text("notes", "password: hunter2".into());
-    assert_eq!(messages(&mut document), ["2:13 warning: `notes` is not an Inventor or VRML 1.0 scene"]);
+    assert_eq!(messages(&mut document), ["2:13 warning: `notes` is not an Inventor or VRML scene"]);
 }
 
 #[test]

@@ -20,3 +20,4 @@ mod selecting;
 mod structure;
 mod support;
 mod text;
+mod vrml;

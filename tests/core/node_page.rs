@@ -28,6 +28,7 @@ These are the types that ivlab reads. Each is supported in one of these ways:
 | Read as another type | It takes effect as that type does. Its further fields are kept and unused. |
 | Kept | It is read, shown in the tree and written back, and changes nothing in the picture. |
 
+A VRML97 file names each `VRML…` type without that prefix, and an Inventor file with it.
 A Coin3D extension is not part of Inventor 2.1 or VRML 1.0. A type that is not listed is kept and
 reported once.
 ";

@@ -7,8 +7,8 @@ use rustc_hash::FxHashMap;
 
 use super::convert::Port;
 use super::signal::Signal;
-use super::stateful;
-use crate::scene::Scene;
+use super::{stateful, vrml};
+use crate::scene::{Route, Scene};
 use crate::schema::{Category, Field, Kind, Role};
 use crate::syntax::{Connection, Flags, Node, NodeId, Value};
 
@@ -27,7 +27,8 @@ pub(super) struct Cell {
 }
 
 pub(super) enum Job {
-    /// A connected field, which converts the signal of its one wire.
+    /// A connected field, which converts the signal of its one wire. Where several ROUTEs lead to it,
+    /// the one that sent last counts.
     Field {
         from: Port,
         to: Port,
@@ -60,6 +61,8 @@ struct Builder<'a> {
     connected: FxHashMap<NodeId, usize>,
     /// The first output of each engine and moving node.
     outputs: FxHashMap<NodeId, usize>,
+    /// The ROUTEs that lead to each node.
+    routes: FxHashMap<NodeId, Vec<&'a Route>>,
 }
 
 fn connections(node: &Node) -> impl DoubleEndedIterator<Item = (Field, &Connection)> {
@@ -80,13 +83,15 @@ fn moved_field(kind: Kind) -> Option<Field> {
 
 impl Graph {
     pub fn new(scene: &Scene) -> Self {
-        let (graph, connected, outputs) = Default::default();
-        let mut builder = Builder { scene, graph, connected, outputs };
+        let (graph, connected, outputs, routes) = Default::default();
+        let mut builder = Builder { scene, graph, connected, outputs, routes };
+        scene.routes.iter().for_each(|route| builder.routes.entry(route.to.id).or_default().push(route));
         builder.signal(Value::None);
         // Every field gets its signal first, so that joining them needs no recursion.
         for node in &scene.connected {
             let mut wires: Vec<(Field, usize)> = Vec::new();
-            for (field, _) in connections(node) {
+            let routed = builder.routes(node).into_iter().map(|route| route.field);
+            for field in connections(node).map(|connection| connection.0).chain(routed) {
                 if wires.iter().all(|wire| wire.0 != field) {
                     wires.push((field, builder.signal(node.value(field))));
                 }
@@ -141,7 +146,11 @@ impl Cell {
     }
 }
 
-impl Builder<'_> {
+impl<'a> Builder<'a> {
+    fn routes(&self, node: &Node) -> Vec<&'a Route> {
+        self.routes.get(&node.id).cloned().unwrap_or_default()
+    }
+
     fn signal(&mut self, value: Value) -> usize {
         self.graph.signals.push(Signal { value, ..Signal::default() });
         self.graph.signals.len() - 1
@@ -152,16 +161,23 @@ impl Builder<'_> {
     }
 
     fn connect(&mut self, node: &Rc<Node>, field: Field, signal: usize) -> Option<()> {
-        let connection = connections(node).rfind(|connection| connection.0 == field)?.1;
-        let (source, from) = self.source(self.scene.source(&connection.source.node), &connection.output)?;
-        let to = Port::field(node, field).filter(|&to| from.converts_to(to))?;
-        let job = Job::Field { from, to, written: node.has(field) };
-        self.graph.cells.push(Cell {
-            node: node.clone(),
-            job,
-            wires: vec![(field, source)],
-            outputs: signal..signal + 1,
-        });
+        let to = Port::field(node, field)?;
+        let connection = connections(node).rfind(|connection| connection.0 == field);
+        let sources: Vec<_> = match connection {
+            Some((_, connection)) => self
+                .source(self.scene.source(&connection.source.node), &connection.output)
+                .into_iter()
+                .collect(),
+            None => {
+                let routes = self.routes(node).into_iter().filter(|route| route.field == field);
+                routes.filter_map(|route| self.source(&route.from, route.output)).collect()
+            }
+        };
+        let from = Some(sources.first()?.1).filter(|from| from.converts_to(to))?;
+        // A ROUTE carries events only, so even a default stands until the first.
+        let job = Job::Field { from, to, written: node.has(field) || connection.is_none() };
+        let wires = sources.into_iter().map(|source| (field, source.0)).collect();
+        self.graph.cells.push(Cell { node: node.clone(), job, wires, outputs: signal..signal + 1 });
         Some(())
     }
 
@@ -187,7 +203,8 @@ impl Builder<'_> {
     fn inputs(&self, node: &Node) -> Vec<(Field, usize)> {
         let mut wires = self.wires(node);
         let timed = node.kind.spec().category == Category::Engine && node.kind.field(Field::timeIn).is_some();
-        if timed && wires.iter().all(|wire| wire.0 != Field::timeIn) {
+        let asleep = wires.is_empty() && vrml::is_asleep(node);
+        if timed && !asleep && wires.iter().all(|wire| wire.0 != Field::timeIn) {
             wires.push((Field::timeIn, CLOCK));
         }
         wires

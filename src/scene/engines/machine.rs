@@ -11,7 +11,7 @@ use super::convert::convert;
 use super::graph::{CLOCK, Cell, Graph, Job};
 use super::signal::{Budget, Inputs, Signal, Touch, floats, int};
 use super::stateful::{self, Memory};
-use super::{Measure, stateless};
+use super::{Measure, stateless, vrml};
 use crate::scene::{Scene, blinker_child, moving_rotation, moving_translation};
 use crate::schema::{Field, Kind};
 use crate::syntax::{Node, NodeId, Value};
@@ -119,7 +119,10 @@ impl State {
         for &index in order {
             let Cell { node, job, wires, outputs: range } = &cells[index];
             if let Job::Field { from, to, written } = *job {
-                let source = &self.signals[wires[0].1];
+                let later =
+                    |a: &'_ Signal, b: &'_ Signal| (b.touch.ever, b.touch.at) >= (a.touch.ever, a.touch.at);
+                let others = wires[1..].iter().map(|wire| &self.signals[wire.1]);
+                let source = others.fold(&self.signals[wires[0].1], |a, b| if later(a, b) { b } else { a });
                 let (touch, seconds) = (source.touch, source.seconds);
                 // A value that the file gives stands until the source is set anew.
                 let value =
@@ -148,6 +151,7 @@ impl State {
                         self.spent = self.spent.saturating_add(MEASURE_COST);
                         stateless::bounding_box(&inputs, measure, &mut outputs);
                     }
+                    kind if kind.spec().vrml => _ = vrml::run(&inputs, &mut outputs),
                     _ => _ = stateless::run(&inputs, &mut outputs),
                 }
             }

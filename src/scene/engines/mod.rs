@@ -7,6 +7,7 @@ mod machine;
 mod signal;
 mod stateful;
 mod stateless;
+mod vrml;
 
 use std::rc::Rc;
 

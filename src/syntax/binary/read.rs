@@ -133,7 +133,12 @@ impl Reader<'_> {
         self.close(open)
     }
 
-    fn close(&self, Open { mut node, start, entries, children }: Open) -> Rc<Node> {
+    fn close(&self, Open { mut node, start, mut entries, mut children }: Open) -> Rc<Node> {
+        if let Some(list) = node.kind.child_field() {
+            for entry in entries.extract_if(.., |entry| entry.field == list) {
+                children.extend_from_slice(entry.value.nodes());
+            }
+        }
         (node.entries, node.children) = (entries.into(), children.into());
         node.len = (self.input.pos - start) as u32;
         node.flags = if self.version == Version::V21 { Flags::empty() } else { Flags::OLD };

@@ -62,12 +62,17 @@ impl Listing {
 
     fn read(&mut self, node: &Node, state: &State, most: usize) {
         self.is_written = true;
-        self.clockwise = winding(state).0 == Some(true);
+        self.clockwise =
+            if node.kind.spec().vrml { node.ints(Field::ccw) == [0] } else { winding(state).0 == Some(true) };
         self.points = vertex::points(state).into_owned();
         self.normals =
             state.source(Slot::Normals).map(|(node, field)| node.list(field).to_vec()).unwrap_or_default();
-        let (layout, binding) =
-            (Layout::new(node, self.points.len()), Binding::named(state.choice(Slot::NormalBinding)));
+        let layout = Layout::new(node, self.points.len());
+        let binding = match node.ints(Field::normalPerVertex) {
+            [0] => Binding::Face { indexed: true },
+            [_] => Binding::Vertex { indexed: true },
+            _ => Binding::named(state.choice(Slot::NormalBinding)),
+        };
         let (indices, is_indexed) = (vertex::own_indices(node, Field::normalIndex), layout.is_indexed());
         let mut face = Vec::new();
         layout.each_corner(|corner| {

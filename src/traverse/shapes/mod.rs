@@ -7,12 +7,15 @@ mod primitives;
 mod profiles;
 mod text;
 mod vertex;
+mod vrml;
 
 use std::rc::Rc;
 
 use glam::{Vec3, Vec4};
 
 pub use listing::{Listing, Net};
+pub use primitives::parts_of;
+pub use vrml::generated_faces;
 
 use super::appearance::{self, Looks, Mapping, Traits};
 use super::memo::Memo;
@@ -136,6 +139,9 @@ impl Shapes {
         if node.kind == Kind::Image {
             material.diffuse = [u8::MAX; 4];
         }
+        if mesh.topology != Topology::Triangles {
+            vrml::tint(node, state, &mut material);
+        }
         Some(Item { matrix: matrix.into(), material, mesh, look, ordinal: 0 })
     }
 }
@@ -156,6 +162,10 @@ fn build<'n>(node: &'n Node, state: &State<'n>, context: &Context) -> (Rc<Mesh>,
     let kind = node.kind.spec().behaviour;
     let mut mesh = match kind {
         Kind::Cube | Kind::Sphere | Kind::Cone | Kind::Cylinder => primitives::mesh(&mut input),
+        Kind::VRMLBox | Kind::VRMLSphere | Kind::VRMLCone | Kind::VRMLCylinder => {
+            primitives::mesh(&mut input)
+        }
+        _ if kind.spec().vrml => vrml::mesh(&mut input),
         Kind::Dragger => primitives::dragger(),
         Kind::Image => primitives::picture(node, context.scene),
         Kind::NurbsCurve | Kind::NurbsSurface | Kind::IndexedNurbsCurve | Kind::IndexedNurbsSurface => {
@@ -180,6 +190,7 @@ fn build<'n>(node: &'n Node, state: &State<'n>, context: &Context) -> (Rc<Mesh>,
         unlit: billboard || (mesh.topology != Topology::Triangles && mesh.normals.is_empty()),
         billboard,
         translucent: mesh.colors.iter().any(|color| color[3] < u8::MAX),
+        sides: vrml::sides(node),
         open: match kind {
             Kind::Text3 | Kind::AsciiText => true,
             // Its triangles always run anticlockwise, so clockwise hints cannot be meant for it.

@@ -25,16 +25,31 @@ pub(super) fn key_and_scale(node: &Node) -> Option<(u64, Vec3)> {
         Kind::Sphere => (0, Vec3::splat(size(Field::radius, 1.0))),
         Kind::Cone => (node.int(Field::parts) & 7, round(size(Field::bottomRadius, 1.0))),
         Kind::Cylinder => (node.int(Field::parts) & 7, round(size(Field::radius, 1.0))),
+        Kind::VRMLBox => (0, node.vec3(Field::size) / 2.0),
+        Kind::VRMLSphere => (0, Vec3::splat(size(Field::radius, 1.0))),
+        Kind::VRMLCone => (parts_of(node), round(size(Field::bottomRadius, 1.0))),
+        Kind::VRMLCylinder => (parts_of(node), round(size(Field::radius, 1.0))),
         _ => return None,
     };
     Some(((node.kind as u64) << 3 | parts as u64, scale))
 }
 
+/// The parts of a cone or a cylinder, as Inventor's bit mask has them.
+#[inline]
+pub fn parts_of(node: &Node) -> i32 {
+    let bit = |field, bit| if node.bool(field) { bit } else { 0 };
+    match node.kind {
+        Kind::VRMLCone => bit(Field::side, 1) | bit(Field::bottom, 2),
+        Kind::VRMLCylinder => bit(Field::side, 1) | bit(Field::top, 2) | bit(Field::bottom, 4),
+        _ => node.int(Field::parts),
+    }
+}
+
 /// In a wireframe, and below the default complexity, the facets are part of the look, and are Coin3D's.
 /// Otherwise the shapes are rounder than its.
 pub(super) fn solid(node: &Node, state: &State) -> Solid {
-    let has = |bit: i32| node.int(Field::parts) & bit != 0;
-    if node.kind == Kind::Cube {
+    let has = |bit: i32| parts_of(node) & bit != 0;
+    if matches!(node.kind, Kind::Cube | Kind::VRMLBox) {
         Solid::cube()
     } else {
         let complexity = state.float(Slot::Complexity).clamp(0.0, 1.0);
@@ -43,8 +58,8 @@ pub(super) fn solid(node: &Node, state: &State) -> Solid {
         let slices = |most: f32| round.unwrap_or((complexity * most).max(4.0) as usize);
         let stacks = round.map_or((complexity * 30.0).max(3.0) as usize - 1, |slices| slices / 2);
         match node.kind {
-            Kind::Sphere => Solid::sphere(slices(30.0), stacks),
-            Kind::Cone => Solid::tube(slices(40.0), 0.0, has(1), false, has(2)),
+            Kind::Sphere | Kind::VRMLSphere => Solid::sphere(slices(30.0), stacks),
+            Kind::Cone | Kind::VRMLCone => Solid::tube(slices(40.0), 0.0, has(1), false, has(2)),
             _ => Solid::tube(slices(40.0), 1.0, has(1), has(2), has(4)),
         }
     }

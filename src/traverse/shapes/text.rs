@@ -102,7 +102,7 @@ fn chosen_face(state: &State) -> Option<Face> {
 
 /// The bundled face nearest to a name such as "Times-BoldItalic" or "Arial:Bold". Of a list with
 /// semicolons, the first name counts.
-fn face_named(name: &str) -> Option<Face> {
+pub(super) fn face_named(name: &str) -> Option<Face> {
     const MONO: &[&str] = &["courier", "mono", "typewriter", "fixed", "consol", "screen"];
     const SERIF: &[&str] = &[
         "times", "serif", "utopia", "palatino", "georgia", "garamond", "bookman", "century", "charter",

@@ -111,7 +111,7 @@ pub(super) fn own_indices(node: &Node, field: Field) -> Option<&[i32]> {
     Some(node.ints(field)).filter(|indices| indices.first().is_some_and(|&first| first >= 0))
 }
 
-fn bind<'v, T: Copy>(
+pub(super) fn bind<'v, T: Copy>(
     layout: &Layout,
     input: &Input,
     binding: Binding,
@@ -138,9 +138,10 @@ fn bind<'v, T: Copy>(
     Attribute::PerCorner(bound)
 }
 
-fn check_points(input: &mut Input, layout: &Layout, count: usize) {
+pub(super) fn check_points(input: &mut Input, layout: &Layout, count: usize) {
     let node = input.node;
     let available = match count {
+        0 if node.kind.spec().vrml => "this shape has no points in `coord`".into(),
         0 => "no coordinates come before this shape".into(),
         1 => "there is only 1 coordinate".into(),
         _ => format!("there are only {count} coordinates"),
