@@ -205,7 +205,7 @@ impl Polygons<'_> {
         let mut vertices = Vertices { positions: points.to_vec(), normals, colors, uvs, twins };
 
         let mut indices = Vec::with_capacity(corners.len() / 4 * 3 + 3);
-        let (mut triangulator, mut own) = (Triangulator::new(grid), Vec::new());
+        let (mut triangulator, mut own) = (Triangulator::new(grid, !vertices.colors.is_empty()), Vec::new());
         let mut lent = vec![Vec3::ZERO; if splits { firsts.len() } else { 0 }];
         for (face, (start, run)) in
             runs(corners).enumerate().filter(|(_, (_, run))| run.len() >= topology.corners())
