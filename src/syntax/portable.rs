@@ -221,6 +221,12 @@ fn upgrade(node: &mut Node) -> Option<Node> {
             set(node, Field::orderedRGBA, Value::Ints(colors.into()));
             None
         }
+        Kind::MaterialBinding | Kind::NormalBinding
+            if is_vrml && node.choice(Field::value) == "PER_VERTEX" =>
+        {
+            choose(node, Field::value, "PER_VERTEX_INDEXED");
+            None
+        }
         Kind::IndexedTriangleMesh => {
             let (count, places) =
                 (node.ints(Field::coordIndex).len(), old::strip_places(node.ints(Field::coordIndex)));

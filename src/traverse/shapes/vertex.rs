@@ -8,7 +8,7 @@ use super::Input;
 use super::layout::{Binding, Layout};
 use crate::geometry::{Attribute, Mesh, Normals, Pattern, Polygons, Topology};
 use crate::schema::{Field, Kind};
-use crate::syntax::Node;
+use crate::syntax::{Flags, Node};
 use crate::traverse::appearance::palette;
 use crate::traverse::properties::{crease_angle, winding};
 use crate::traverse::state::{Slot, State};
@@ -125,7 +125,11 @@ pub(super) fn bind<'v, T: Copy>(
         Binding::Vertex { indexed: true } if indexed => {
             indices.is_none_or(|indices| indices == input.node.ints(Field::coordIndex))
         }
-        Binding::Vertex { .. } => !indexed && input.node.int(Field::startIndex) <= 0,
+        // In VRML 1.0 the vertices that PER_VERTEX counts are the coordinates.
+        Binding::Vertex { .. } if indexed => {
+            input.node.flags.contains(Flags::VRML1) && index_field != Field::textureCoordIndex
+        }
+        Binding::Vertex { .. } => input.node.int(Field::startIndex) <= 0,
         _ => false,
     };
     if by_point {
