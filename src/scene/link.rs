@@ -419,12 +419,30 @@ fn parts_in_text_order(node: &Node) -> Vec<(usize, &Child, bool)> {
     parts
 }
 
-/// The first known type in an unknown node's `isA`, unless it has an `alternateRep`.
+/// The type that an unknown node is drawn as, unless it has an `alternateRep`.
 fn stand_in(node: &Node) -> Option<Kind> {
     if node.kind != Kind::Unknown || node.has(Field::alternateRep) {
         return None;
     }
-    node.texts(node.field_named("isA")?).into_iter().find_map(Kind::named)
+    match node.field_named("isA") {
+        Some(is_a) => node.texts(is_a).into_iter().find_map(Kind::named),
+        None => evident_parent(node),
+    }
+}
+
+/// The group or shape that an extension plainly derives from, as those that FreeCAD writes do.
+fn evident_parent(node: &Node) -> Option<Kind> {
+    let (name, declared) = (node.type_name(), node.declarations());
+    let has_fields_of = |kind: Kind| {
+        let is_declared = |field, ty| declared.iter().any(|own| own.field == field && own.ty == ty);
+        !declared.is_empty() && kind.spec().fields.iter().all(|spec| is_declared(spec.field, spec.ty))
+    };
+    let shapes = [Kind::IndexedFaceSet, Kind::IndexedLineSet, Kind::FaceSet, Kind::LineSet, Kind::PointSet];
+    let is_named_as = |kind: Kind| name.ends_with(kind.name().trim_start_matches("Indexed"));
+    if has_fields_of(Kind::Separator) || (node.is_described() && is_named_as(Kind::Selection)) {
+        return Some(Kind::Separator);
+    }
+    shapes.into_iter().find(|&kind| is_named_as(kind) && has_fields_of(kind))
 }
 
 /// Makes an unknown node one of `kind`. Its enums were read as words, since their values were unknown.

@@ -366,7 +366,7 @@ impl<'a> Parser<'a> {
                 .rfind(name)
                 .map_or(brace, |at| open.start + at + name.len());
             let hint = if open.described {
-                Some("it is kept, and drawn as its `alternateRep` or `isA` type if it has one".into())
+                Some("it is kept, and drawn as its `alternateRep`, its `isA` type or the type that it plainly extends".into())
             } else {
                 did_you_mean(name, Kind::all().map(|ty| ty.name))
             };

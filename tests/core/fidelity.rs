@@ -13,6 +13,11 @@ fn item(body: &str) -> Item {
     instances(&mut document).remove(0)
 }
 
+/// The text as `convert` writes it.
+fn restated(text: &str) -> String {
+    syntax::write(HEADER.trim_end(), &syntax::portable(&Tree::parse(text).root, false, &|_| Vec::new()).root)
+}
+
 fn corner_normals(mesh: &Mesh) -> Vec<f32> {
     mesh.indices.iter().flat_map(|&index| mesh.normals[index as usize].to_array()).collect()
 }
@@ -101,8 +106,7 @@ const FIRST_VERSION: &str = "#Inventor V1.0 ascii
 
 #[test]
 fn the_types_of_the_first_version_have_their_meaning_and_are_written_as_todays() {
-    let restated = syntax::portable(&Tree::parse(FIRST_VERSION).root, false, &|_| Vec::new());
-    let written = syntax::write(HEADER.trim_end(), &restated.root);
+    let written = restated(FIRST_VERSION);
     for gone in ["LayerGroup", "CustomNode", "IndexedTriangleMesh", "fogDensity", "EXPONENTIAL", "PICKABLE"] {
         assert!(!written.contains(gone), "{written}");
     }
@@ -116,5 +120,48 @@ fn the_types_of_the_first_version_have_their_meaning_and_are_written_as_todays()
         assert!(item.mesh.triangles().all(|corners| corners.contains(&Vec3::ZERO)));
         let mut painted = item.mesh.positions.iter().zip(&item.mesh.colors);
         assert!(painted.all(|(&point, color)| (point == Vec3::ZERO) == (color[2] == 255)));
+    }
+}
+
+#[test]
+fn a_coloured_polygon_loses_its_tightest_corner_first() {
+    let triangles = |binding: &str| {
+        item(&format!(
+            "Coordinate3 {{ point [ 0 0 0, 9 0 0, 10 1 0, 9 2 0, 0 3 0 ] }} BaseColor {{ rgb [ 1 0 0, 0 1 0 ] }}
+             MaterialBinding {{ value {binding} }} FaceSet {{ }}"
+        ))
+        .mesh
+        .indices
+        .clone()
+    };
+    assert_eq!(triangles("PER_VERTEX"), [1, 2, 3, 3, 4, 0, 3, 0, 1]);
+    assert_eq!(triangles("OVERALL"), [0, 1, 2, 0, 2, 3, 0, 3, 4]);
+}
+
+#[test]
+fn per_vertex_counts_the_coordinates_in_vrml_and_the_corners_in_inventor() {
+    let body =
+        "Coordinate3 { point [ 0 0 0, 1 0 0, 0 1 0 ] } Material { diffuseColor [ 1 0 0, 0 1 0, 0 0 1 ] }
+        MaterialBinding { value PER_VERTEX } IndexedFaceSet { coordIndex [ 2, 0, 1 ] }";
+    let vrml = format!("#VRML V1.0 ascii\n{body}");
+    assert_eq!(item(body).mesh.colors[0], [0, 255, 0, 255]);
+    assert_eq!(item(&vrml).mesh.colors[0], [255, 0, 0, 255]);
+    assert_eq!(item(&restated(&vrml)).mesh.colors[0], [255, 0, 0, 255]);
+}
+
+#[test]
+fn an_extension_is_drawn_as_the_type_that_it_plainly_extends() {
+    let group = "SFEnum renderCaching, SFEnum boundingBoxCaching, SFEnum renderCulling, SFEnum pickCulling";
+    let faces = "SFNode vertexProperty, MFInt32 coordIndex, MFInt32 materialIndex, MFInt32 normalIndex,
+        MFInt32 textureCoordIndex, MFInt32 partIndex";
+    let points = "Coordinate3 { point [ 0 0 0, 2 0 0, 0 3 0 ] }";
+    for (scene, area) in [
+        (format!("PartRoot {{ fields [ {group} ] renderCaching OFF Cube {{ }} }}"), 24.0),
+        ("PartSelection { fields [ SFColor glow ] Cube { } }".into(), 24.0),
+        (format!("{points} PartFaceSet {{ fields [ {faces} ] coordIndex [ 0, 1, 2 ] }}"), 3.0),
+        (format!("{points} PartHull {{ fields [ {faces} ] coordIndex [ 0, 1, 2 ] }}"), 0.0),
+        (format!("{points} PartFaceSet {{ fields [ SFFloat size ] }}"), 0.0),
+    ] {
+        assert_eq!(open(&scene).info().area, area, "{scene}");
     }
 }
