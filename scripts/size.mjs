@@ -10,9 +10,12 @@ const site = process.argv[2] ?? "dist";
 const row = (name, size) => console.log(`${(size / 1000).toFixed(1).padStart(9)} kB  ${name}`);
 
 let total = 0;
-for (const entry of readdirSync(site, { withFileTypes: true }).filter((entry) => entry.isFile())) {
-  const size = brotliCompressSync(readFileSync(join(site, entry.name))).length;
-  row(entry.name, size);
+const top = readdirSync(site, { withFileTypes: true }).filter((entry) => entry.isFile());
+// esbuild gives this name to the code that the main script shares with those that load later.
+const shared = readdirSync(join(site, "chunks")).filter((name) => name.startsWith("chunk-"));
+for (const name of [...top.map((entry) => entry.name), ...shared.map((name) => `chunks/${name}`)]) {
+  const size = brotliCompressSync(readFileSync(join(site, name))).length;
+  row(name, size);
   total += size;
 }
 row(`with Brotli before the first picture, of at most ${BUDGET / 1000} kB`, total);

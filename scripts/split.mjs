@@ -14,7 +14,8 @@ const LATER = [
   /ivlab::(geometry::(image|nurbs|text)|traverse::shapes::(nurbs|text))/,
   /ivlab::(syntax::(binary|format|write|portable)|scene::engines)/,
   // Tools and their panels.
-  /ivlab::(edit::(?!navigate)|teach::(?!level)|exchange::archive)/,
+  /ivlab_page::(assist::|ui::inspector)/,
+  /ivlab::(edit::(?!navigate|assist::fixes::(fix_title|remedy|quoted))|teach::(?!level)|exchange::archive)/,
   // What wgpu does for programs unlike this one, or when something has gone wrong.
   /wgpu\w*::.*(compute|ray_tracing|bundle|quer(y|ies)|indirect|[bt]las|mesh_|transition_resources)/i,
   /(naga|wgpu\w*)::.* as core::(fmt::|error::)|codespan|naga::.*[eE]rror/,

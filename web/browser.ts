@@ -60,3 +60,9 @@ export function writePreference(key: string, value: string): void {
 export function describeTime(time: number): string {
   return new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
 }
+
+/** The left, top, right and bottom of an element in the window. */
+export function edgesOf(element: Element): Float64Array {
+  const { left, top, right, bottom } = element.getBoundingClientRect();
+  return Float64Array.of(left, top, right, bottom);
+}

@@ -1,12 +1,14 @@
 // The Rust side of the page, as src/app/bridge.rs exports it. Offsets count UTF-16 units, and
 // structured answers are JSON.
 
+import type { Assistant } from "./editor/assist/assistant";
+
 export interface NamedBytes {
   name: string;
   bytes: Uint8Array<ArrayBuffer>;
 }
 
-export interface Core {
+export interface Core extends Assistant {
   load(source: string | Uint8Array, name: string): Promise<void>;
   /** Resolves once a frame with every edit so far is submitted. */
   settle(): Promise<void>;

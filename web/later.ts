@@ -1,9 +1,10 @@
 // The second half of the page's wasm, which scripts/split.mjs cuts off in a release build. It is
-// fetched at the user's first move, or on the spot if a scene or a script needs it sooner.
+// fetched soon after the first picture or at the user's first move, or on the spot if it is needed sooner.
 
 let address = "";
 let primary: WebAssembly.Exports = {};
 let linked = false;
+let arrival: Promise<unknown> | undefined;
 
 /** The bytes of a file, without a return to the event loop, since wasm is waiting on the stack. */
 function fetchNow(url: string): Uint8Array<ArrayBuffer> {
@@ -47,19 +48,19 @@ export function standInForLater(
   imports.placeholder = new Proxy({}, { get });
 }
 
+/** Fetches the second half in the background, unless it is there or on its way. */
+export function prefetchLater(): Promise<unknown> {
+  if (linked || address === "") return Promise.resolve();
+  // After a failure here, the first call tries again.
+  return (arrival ??= WebAssembly.instantiateStreaming(fetch(address), { primary }).then(
+    () => (linked = true),
+    () => {},
+  ));
+}
+
 export function linkLater(exports: WebAssembly.Exports): void {
   primary = exports;
-  const moves = new AbortController();
-  const prefetch = (): void => {
-    moves.abort();
-    // After a failure here, the first call tries again.
-    if (!linked)
-      WebAssembly.instantiateStreaming(fetch(address), { primary }).then(
-        () => (linked = true),
-        () => {},
-      );
-  };
   for (const type of ["pointermove", "pointerdown", "keydown", "dragenter"]) {
-    addEventListener(type, prefetch, { capture: true, signal: moves.signal });
+    addEventListener(type, () => void prefetchLater(), { capture: true, once: true });
   }
 }

@@ -16,11 +16,11 @@ use crate::{autosave, clock, host, library, selection, update, viewer, workspace
 #[wasm_bindgen]
 pub struct Core;
 
-fn with_text<T: Default>(file: &str, read: impl FnOnce(&Text) -> T) -> T {
+pub fn with_text<T: Default>(file: &str, read: impl FnOnce(&Text) -> T) -> T {
     doc().text(file).map(read).unwrap_or_default()
 }
 
-fn utf16_span(file: &str, span: &Range<usize>) -> [usize; 2] {
+pub fn utf16_span(file: &str, span: &Range<usize>) -> [usize; 2] {
     with_text(file, |text| [text.to_utf16(span.start), text.to_utf16(span.end)])
 }
 

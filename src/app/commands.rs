@@ -24,6 +24,7 @@ macro_rules! commands {
         pub static ALL: &[&Command] = &[$(&$name),*];
     };
 }
+pub(crate) use commands;
 
 commands! {
     NEW: "New scene", FILE, None, library::new_scene;
@@ -34,8 +35,14 @@ commands! {
     DOWNLOAD: "Download this file", DOWNLOAD, Some("Ctrl+S"), workspace::download_file;
     DOWNLOAD_ALL: "Download all files as a zip archive", ARCHIVE, None, workspace::download_all;
     FORMAT: "Format the text", FORMAT, Some("Shift+Alt+F"), workspace::format;
-    UNDO: "Undo", CLOSE, Some("Ctrl+Z"), || crate::host::editor().undo();
-    REDO: "Redo", CLOSE, Some("Ctrl+Shift+Z"), || crate::host::editor().redo();
+    UNDO: "Undo", UNDO, Some("Ctrl+Z"), || crate::host::editor().undo();
+    REDO: "Redo", REDO, Some("Ctrl+Shift+Z"), || crate::host::editor().redo();
+    REPLACE: "Find and replace", SEARCH, Some("Ctrl+H"), || crate::host::editor().run("find");
+    QUICK_FIX: "Quick fix…", CHECK, Some("Ctrl+."), crate::assist::quick_fix;
+    FOLD_LISTS: "Fold the long lists", FORMAT, None, || crate::host::editor().run("foldLists");
+    UNFOLD: "Unfold all", FORMAT, None, || crate::host::editor().run("unfold");
+    PALETTE: "Command palette", PROMPT, Some("Ctrl+K"), crate::ui::palette::open_commands;
+    SHORTCUTS: "List the shortcuts", KEYS, Some("F1"), side::open_keys;
     HOME: "Home view", HOME, Some("H"), viewer::go_home;
     VIEW_ALL: "View all", FRAME, Some("A"), viewer::view_all;
     VIEW_SELECTION: "View the selection", TARGET, Some("F"), viewer::view_selection;
@@ -48,6 +55,11 @@ commands! {
 }
 
 impl Command {
+    /// The shortcut, for people.
+    pub fn keys(&self) -> String {
+        self.shortcut.unwrap_or_default().replace("Arrow", "")
+    }
+
     pub fn tooltip(&self) -> String {
         self.shortcut.map_or_else(|| self.title.into(), |keys| format!("{} ({keys})", self.title))
     }
@@ -72,13 +84,17 @@ pub fn watch_keys() {
             return app().menu.set(None);
         }
         let target = event.target().and_then(|target| target.dyn_into::<Element>().ok());
-        let field = target.and_then(|target| target.closest(".editor, [type=text], select").ok().flatten());
-        if event.default_prevented() || field.is_some() && !chord.contains('+') {
+        let within =
+            |selector| target.as_ref().and_then(|target| target.closest(selector).ok().flatten()).is_some();
+        let is_function_key = event.key().len() > 1 && event.key().starts_with('F');
+        let types = !is_function_key && !event.ctrl_key() && !event.meta_key() && !event.alt_key();
+        if event.default_prevented() || types && within(".editor, [type=text], select") {
             return;
         }
+        let on_nodes = if is_function_key || within(".outline, canvas") { crate::actions::ALL } else { &[] };
         let matches =
             |command: &&&Command| command.shortcut.is_some_and(|keys| keys.eq_ignore_ascii_case(&chord));
-        if let Some(command) = ALL.iter().find(matches) {
+        if let Some(command) = ALL.iter().chain(on_nodes).find(matches) {
             event.prevent_default();
             (command.run)();
         }

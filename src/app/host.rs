@@ -24,6 +24,8 @@ extern "C" {
     pub fn now() -> f64;
     #[wasm_bindgen(js_name = watchSize)]
     fn watch_size_with(element: &web_sys::Element, report: JsValue);
+    #[wasm_bindgen(js_name = edgesOf)]
+    fn edges_of(element: &web_sys::Element) -> Vec<f64>;
     #[wasm_bindgen(js_name = themeColor)]
     pub fn theme_color(name: &str) -> u32;
     #[wasm_bindgen(js_name = copyText, catch)]
@@ -82,6 +84,8 @@ extern "C" {
     #[wasm_bindgen(method)]
     pub fn undo(this: &Editor);
     #[wasm_bindgen(method)]
+    pub fn run(this: &Editor, command: &str);
+    #[wasm_bindgen(method)]
     pub fn redo(this: &Editor);
 
     pub type NamedBytes;
@@ -118,6 +122,11 @@ pub fn take_files(array: JsValue) -> Vec<File<'static>> {
 
 pub fn watch_size(element: &web_sys::Element, report: impl Fn(f32, f32) + 'static) {
     watch_size_with(element, Closure::<dyn Fn(f32, f32)>::new(report).into_js_value());
+}
+
+/// The left, top, right and bottom of an element in the window.
+pub fn edges(id: &str) -> [f64; 4] {
+    edges_of(&element(id)).first_chunk().copied().unwrap_or_default()
 }
 
 pub fn json(value: &impl Serialize) -> String {

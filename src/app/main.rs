@@ -2,6 +2,8 @@
 //!
 //! A change goes to the document, `update` draws it at once, and the panels follow a task later.
 
+mod actions;
+mod assist;
 mod autosave;
 mod bridge;
 mod clock;

@@ -34,6 +34,15 @@ pub fn select_row(row: Row) {
     move_cursor(row.is_use);
 }
 
+/// Brings all three views to the document's selection. If that is a `USE`, the cursor goes there.
+pub fn show() {
+    let path = doc().selected().cloned();
+    let is_use =
+        path.as_ref().and_then(|path| doc().scene().locate(path)).is_some_and(|at| at.usage.is_some());
+    apply(path);
+    move_cursor(is_use);
+}
+
 fn move_cursor(to_use: bool) {
     let Some(selected) = doc().selection() else { return };
     let (file, span) = selected.use_span.filter(|_| to_use).unwrap_or((selected.file, selected.head));

@@ -81,7 +81,7 @@ fn set_numbers<T: Copy + PartialEq>(
 }
 
 /// Keeps a token apart from its neighbours, as in `1-2`, where only the sign did so.
-fn replace_token(source: &Source, span: Range<usize>, text: String) -> Edit {
+pub(super) fn replace_token(source: &Source, span: Range<usize>, text: String) -> Edit {
     let joins = |c: char| c.is_ascii_alphanumeric() || matches!(c, '.' | '_');
     let before = if source.slice(0..span.start).ends_with(joins) { " " } else { "" };
     let after = if source.slice(span.end..source.text.len()).starts_with(joins) { " " } else { "" };

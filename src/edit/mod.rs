@@ -1,7 +1,10 @@
 //! Gestures and refactorings, as plain functions that know nothing of the page.
 
+pub mod assist;
+pub mod inspect;
 pub mod model;
 pub mod navigate;
+pub mod structure;
 
 mod change;
 mod fields;

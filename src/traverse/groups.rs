@@ -24,7 +24,7 @@ const KIT_SCAFFOLDING: [Field; 5] = [
 
 /// Whether a node leaves the state as it found it.
 #[inline]
-pub(super) fn keeps_state_in(node: &Node) -> bool {
+pub fn keeps_state_in(node: &Node) -> bool {
     let spec = node.kind.spec();
     spec.category == Category::Shape
         || matches!(spec.behaviour, Kind::Separator | Kind::Annotation | Kind::WWWInline)

@@ -23,13 +23,14 @@ use glam::Vec2;
 
 pub use appearance::material;
 pub use camera::{Camera, Lens};
+pub use groups::keeps_state_in;
 pub use info::{Bounds, Info};
 pub use instance::Instance;
 pub use list::{DrawList, Fragment, Item, Placement};
 pub use look::*;
 pub use pick::{Picked, pick};
 pub use properties::slots_of;
-pub use shapes::{Listing, Net, generated_faces, parts_of};
+pub use shapes::{Listing, Net, VertexShape, generated_faces, parts_of};
 pub use state::{Gathered, Slot, State};
 pub use transforms::local_matrix;
 pub use vrml::MAX_SKY;

@@ -67,6 +67,11 @@ impl Slot {
         SLOTS.iter().map(|row| row.0)
     }
 
+    /// The type and the field whose default the slot has until something sets it.
+    pub fn origin(self) -> (Kind, Field) {
+        (SLOTS[self as usize].1, SLOTS[self as usize].2)
+    }
+
     fn bit(self) -> u64 {
         1 << self as u8
     }

@@ -1,6 +1,7 @@
 //! Integration tests, in one binary because linking is slow.
 
 mod animation;
+mod assist;
 #[cfg(feature = "cli")]
 mod cli;
 mod editing;

@@ -10,12 +10,21 @@ import {
 } from "@codemirror/commands";
 import { bracketMatching } from "@codemirror/language";
 import { lintGutter, setDiagnostics } from "@codemirror/lint";
-import { search, searchKeymap } from "@codemirror/search";
-import { type ChangeSpec, EditorState, type Extension, Text, type Transaction } from "@codemirror/state";
+import { openSearchPanel, search, searchKeymap } from "@codemirror/search";
+import {
+  type ChangeSet,
+  type ChangeSpec,
+  EditorState,
+  type Extension,
+  Text,
+  type Transaction,
+} from "@codemirror/state";
 import { drawSelection, EditorView, highlightSpecialChars, keymap, lineNumbers } from "@codemirror/view";
 
 import { nextTask } from "../browser";
 import type { Core, Marks } from "../core";
+import { prefetchLater } from "../later";
+import type { Assist } from "./assist";
 import { highlighting, selectedNode, setSelected, type Token } from "./decorations";
 import { Gesture } from "./gesture";
 import { lines, separatorOf } from "./lines";
@@ -26,6 +35,17 @@ const SLICE = 2_000_000;
 /** Controls other than line ends, invisible spaces, and the stand-ins for bytes that could not be decoded. */
 const SPECIAL_CHARACTERS =
   /[^\P{Cc}\t\n\r]|[\u00ad\u200b\u200e\u200f\u2028-\u202e\ufeff\uf780-\uf7ff]|\r(?!$)/gu;
+
+/** The document is read again after each change, so more than this many at once go as one. */
+const MAX_CHANGES = 24;
+
+/** Where each change starts, how much it removes, and where its new text ends. */
+function spansOf(changes: ChangeSet): [from: number, removed: number, to: number][] {
+  const spans: [number, number, number][] = [];
+  changes.iterChangedRanges((oldFrom, oldTo, from, to) => spans.push([from, oldTo - oldFrom, to]));
+  const [from, to] = [spans[0]?.[0] ?? 0, spans.at(-1)?.[2] ?? 0];
+  return spans.length > MAX_CHANGES ? [[from, to - from + changes.length - changes.newLength, to]] : spans;
+}
 
 /** A file's text on its way into CodeMirror. */
 interface Arrival {
@@ -44,6 +64,8 @@ export class Editor {
   private current = false;
   private arrival: Arrival | undefined;
   private markedProblems = false;
+  private assist: Assist | undefined;
+  private assistRequested = false;
   private readonly gesture = new Gesture();
 
   constructor(
@@ -109,6 +131,23 @@ export class Editor {
     ]);
     this.markedProblems = problems.length > 0;
     if (focus) this.view.focus();
+    this.assist?.refresh();
+    if (!this.assistRequested) void this.loadAssist();
+  }
+
+  /** The first picture needs none of the helps, so they come after it. */
+  private async loadAssist(): Promise<void> {
+    this.assistRequested = true;
+    // Without a connection the editor goes on without them.
+    const [module] = await Promise.all([import("./assist").catch(() => undefined), prefetchLater()]);
+    this.assist = module && new module.Assist(this.view, this.core, () => this.current);
+    if (this.current && !this.core.busy()) this.assist?.refresh();
+  }
+
+  run(command: string): void {
+    this.catchUp();
+    if (command === "find") openSearchPanel(this.view);
+    else this.assist?.run(command);
   }
 
   text(): string {
@@ -220,14 +259,10 @@ export class Editor {
       return;
     }
     let accepted = true;
-    for (const { changes, startState } of transactions) {
-      changes.iterChanges((oldFrom, oldTo, from, _to, inserted) => {
-        accepted &&= this.core.edit(
-          from,
-          from + oldTo - oldFrom,
-          inserted.sliceString(0, inserted.length, startState.lineBreak),
-        );
-      });
+    for (const { changes, newDoc, startState } of transactions) {
+      for (const [from, removed, to] of spansOf(changes)) {
+        accepted &&= this.core.edit(from, from + removed, newDoc.sliceString(from, to, startState.lineBreak));
+      }
     }
     if (!accepted) {
       this.forget(this.file);

@@ -30,11 +30,15 @@ function endsInReturn(doc: Text, line: Line): boolean {
   return line.to < doc.length && line.text.endsWith("\r");
 }
 
+/** Each line of which something is in sight. A fold may hide a million lines of the viewport. */
 export function* visibleLines(view: EditorView): Generator<Line> {
-  for (let at = view.viewport.from; at <= view.viewport.to;) {
-    const line = view.state.doc.lineAt(at);
-    yield line;
-    at = line.to + 1;
+  let at = 0;
+  for (const { from, to } of view.visibleRanges) {
+    for (at = Math.max(at, from); at <= to;) {
+      const line = view.state.doc.lineAt(at);
+      yield line;
+      at = line.to + 1;
+    }
   }
 }
 

@@ -1,7 +1,10 @@
 //! The panels.
 
+mod arrange;
 pub mod controls;
 pub mod icons;
+mod inspector;
+pub mod palette;
 mod problems;
 mod requests;
 pub mod side;
@@ -47,6 +50,8 @@ fn page() -> impl IntoView {
                 </div>
                 {side::panel()}
             </main>
+            {arrange::menu}
+            {palette::popup}
             {toast}
         </div>
     }

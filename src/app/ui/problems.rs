@@ -1,6 +1,7 @@
 //! The list of problems under the editor.
 
 use ivlab::document::Diagnostic;
+use ivlab::edit::assist;
 use ivlab::syntax::Severity;
 use leptos::prelude::*;
 
@@ -66,6 +67,14 @@ fn prose(text: &str) -> AnyView {
 }
 
 fn row(problem: Diagnostic) -> impl IntoView {
+    let fix = assist::fix_title(&problem).map(|title| {
+        let problem = problem.clone();
+        let repair = move |_| {
+            let outcome = assist::repair(&mut doc(), &problem);
+            crate::editing::apply(outcome);
+        };
+        view! { <button class="fix" on:click=repair>{title}</button> }
+    });
     let Diagnostic { severity, message, hint, file, span, line, column } = problem;
     let hint = hint.map(|hint| prose(&format!(" – {hint}")));
     let elsewhere = app().open.with(|open| if *open == file { String::new() } else { format!("{file}:") });
@@ -76,6 +85,7 @@ fn row(problem: Diagnostic) -> impl IntoView {
                 <span class="grow">{prose(&message)}<span class="muted">{hint}</span></span>
                 <span class="place">{format!("{elsewhere}{line}:{column}")}</span>
             </button>
+            {fix}
         </li>
     }
 }

@@ -16,6 +16,7 @@ struct Tab {
 
 /// In the order Inspect, Matrices, Steps, Graph, Mesh, Bounds, Model, Scene. Links name a tab by its title.
 const TABS: &[Tab] = &[
+    Tab { title: "Inspect", content: super::inspector::tab },
     Tab { title: "Graph", content: super::space::graph::tab },
     Tab { title: "Mesh", content: super::space::mesh },
     Tab { title: "Bounds", content: super::space::bounds::tab },
@@ -62,8 +63,14 @@ pub fn panel() -> impl IntoView {
     }
 }
 
+const PAGE: Setting = Setting::new("scene.page", "facts");
+
+pub fn open_keys() {
+    PAGE.set("keys");
+    open("Scene");
+}
+
 fn scene() -> AnyView {
-    const PAGE: Setting = Setting::new("scene.page", "facts");
     controls::pages(PAGE, &[("facts", "Facts", facts), ("files", "Files", files), ("keys", "Keys", keys)])
 }
 
@@ -143,9 +150,30 @@ fn keys() -> AnyView {
         ("Pan", "Right-drag, or Shift+drag"),
         ("Zoom", "Scroll, pinch, or + and −"),
     ];
-    let text = [("Find and replace", "Ctrl+F"), ("Comment", "Ctrl+/"), ("Leave the editor", "Escape, Tab")];
-    let shortcuts =
-        commands::ALL.iter().filter_map(|command| Some((command.title, command.shortcut?.into())));
-    [table("Canvas", owned(&canvas)), table("Text", owned(&text)), table("Commands", shortcuts.collect())]
-        .into_any()
+    let text = [
+        ("Find and replace", "Ctrl+F"),
+        ("Complete", "Ctrl+Space"),
+        ("Drag a number", "Alt+drag"),
+        ("Nudge a number", "Alt+Up, Alt+Down"),
+        ("Ten steps at once", "Shift"),
+        ("Go to DEF", "Ctrl+click"),
+        ("Fold, unfold", "Ctrl+Shift+[, ]"),
+        ("Comment", "Ctrl+/"),
+        ("Leave the editor", "Escape, Tab"),
+    ];
+    let tree = [("Move", "Drag"), ("Move, and keep the pose", "Shift+drag"), ("Mark several", "Shift+click")];
+    let shortcuts = |all: &[&commands::Command]| {
+        all.iter()
+            .filter(|command| command.shortcut.is_some())
+            .map(|command| (command.title, command.keys()))
+            .collect()
+    };
+    [
+        table("Canvas", owned(&canvas)),
+        table("Text", owned(&text)),
+        table("Tree", owned(&tree)),
+        table("The selected node", shortcuts(crate::actions::ALL)),
+        table("Commands", shortcuts(commands::ALL)),
+    ]
+    .into_any()
 }

@@ -21,6 +21,7 @@ pub fn toolbar() -> impl IntoView {
             {menu("My scenes", icons::CLOCK, "", saved_scenes)}
             <span class="grow" />
             <span class="saved muted">{autosave::status}</span>
+            {tool(&commands::PALETTE, None)}
             {tool(&commands::OPEN, None)}
             {tool(&commands::DOWNLOAD, None)}
             {menu("Share", icons::LINK, "primary", share)}

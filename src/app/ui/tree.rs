@@ -8,11 +8,11 @@ use wasm_bindgen::JsCast;
 use web_sys::{Element, KeyboardEvent, MouseEvent};
 
 use super::widgets::{aria, icon};
-use super::{icons, problems};
+use super::{arrange, icons, problems};
 use crate::state::{app, doc, publish, singleton};
-use crate::{host, selection, update};
+use crate::{actions, host, selection, update};
 
-const ROW_HEIGHT: f64 = 24.0;
+pub const ROW_HEIGHT: f64 = 24.0;
 /// Browsers cap the height of an element, so a longer tree scrolls more than a pixel per pixel.
 const MAX_HEIGHT: f64 = 8e6;
 
@@ -77,6 +77,13 @@ fn row_at(index: usize) -> Option<Row> {
     doc().rows(index..index + 1).pop()
 }
 
+/// The row at a height of the window, and the height of its top.
+pub fn row_under(y: i32) -> Option<(Row, f64)> {
+    let origin = host::edges("tree")[1] - tree().offset.get_untracked();
+    let index = ((f64::from(y) - origin) / ROW_HEIGHT) as usize;
+    Some(((!update::is_busy()).then(|| row_at(index))??, origin + index as f64 * ROW_HEIGHT))
+}
+
 /// Unfolds the way to the selected row, and returns its index.
 fn reveal_selection() -> Option<usize> {
     let mut document = doc();
@@ -102,7 +109,8 @@ fn click(event: MouseEvent) {
     let Some(row) = index.filter(|_| !update::is_busy()).and_then(row_at) else { return };
     if row.expandable && (within(".twist").is_some() || event.detail() == 2) {
         set_expanded(&row, !row.expanded);
-    } else {
+    } else if !(event.shift_key() && actions::mark_up_to(&row.path)) {
+        actions::unmark();
         selection::select_row(row);
     }
 }
@@ -119,6 +127,7 @@ fn key(event: KeyboardEvent) {
     };
     let current = || reveal_selection().and_then(row_at);
     match event.key().as_str() {
+        "Escape" if arrange::is_dragging() => arrange::stop(),
         "ArrowDown" => step(1),
         "ArrowUp" => step(-1),
         "PageDown" => step(page),
@@ -179,7 +188,7 @@ pub fn pane() -> impl IntoView {
     };
     let shift = move || tree().scroll.get().min(offset()) + first.get() as f64 * ROW_HEIGHT - offset();
     view! {
-        <div class="pane-bar"><h2 id="tree-title">"Scene graph"</h2></div>
+        <div class="pane-bar"><h2 id="tree-title">"Scene graph"</h2>{arrange::buttons()}</div>
         <div
             class="tree"
             id="tree"
@@ -190,11 +199,17 @@ pub fn pane() -> impl IntoView {
             on:scroll=|_| scrolled()
             on:click=click
             on:keydown=key
+            on:contextmenu=arrange::context_menu
+            on:pointerdown=arrange::press
+            on:pointermove=arrange::drag
+            on:pointerup=arrange::release
+            on:pointercancel=|_| arrange::stop()
         >
             <div role="none" style=move || extent_style(height.get())>
                 <div class="rows" role="none" style=move || format!("translate: 0 {}px", shift())>{rows}</div>
             </div>
         </div>
+        {arrange::drop_mark}
     }
 }
 
@@ -207,10 +222,11 @@ fn row(row: Row, index: usize) -> impl IntoView {
             Some(("badge", format!("DEF +{uses}"), format!("Named here, with {uses} USE elsewhere")))
         }
     };
+    let marked = actions::is_marked(&row.path);
     let type_class = if row.name.is_some() { "type clipped" } else { "" };
     view! {
         <div
-            class=if row.hidden { "row skipped" } else { "row" }
+            class=["row", if row.hidden { " skipped" } else { "" }, if marked { " marked" } else { "" }].concat()
             id=format!("row-{index}")
             role="treeitem"
             style=format!("--depth: {}", row.depth)

@@ -5,6 +5,7 @@ mod listing;
 mod nurbs;
 mod primitives;
 mod profiles;
+mod survey;
 mod text;
 mod vertex;
 mod vrml;
@@ -27,6 +28,7 @@ use crate::geometry::{Aabb, Image, Mesh, Polygons, Topology};
 use crate::scene::Scene;
 use crate::schema::{Field, Kind};
 use crate::syntax::Node;
+pub use survey::VertexShape;
 
 /// What a mesh is made from. Whatever is read from `state` becomes part of the mesh's cache key.
 struct Input<'a, 'n> {

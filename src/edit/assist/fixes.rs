@@ -1,0 +1,193 @@
+//! Quick fixes for diagnostics. Each goes by the wording of its diagnostic, and has a test for it.
+
+use std::ops::Range;
+
+use super::hints::hints;
+use super::spot::{around, number_spans};
+use crate::document::{Diagnostic, Document};
+use crate::edit::nodes::holds_children;
+use crate::edit::{Edit, Outcome, Source, number, round};
+use crate::scene::Located;
+use crate::syntax::{Lexer, Token};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Fix {
+    pub title: String,
+    pub edits: Vec<Edit>,
+}
+
+#[derive(Clone, Copy)]
+enum Remedy {
+    Respell,
+    Header,
+    CloseBrace,
+    CloseBracket,
+    Remove,
+    Braces,
+    Quotes,
+    Minus,
+    Points,
+    Bytes,
+}
+
+/// Words of the message or the hint, the remedy, and its title.
+const REMEDIES: &[(&str, Remedy, &str)] = &[
+    ("did you mean `", Remedy::Respell, "Change to"),
+    ("the file has no header", Remedy::Header, "Add the header"),
+    ("this `{` is never closed", Remedy::CloseBrace, "Add the missing }"),
+    ("this `[` is never closed", Remedy::CloseBracket, "Add the missing ]"),
+    ("this `}` closes nothing", Remedy::Remove, "Remove it"),
+    ("this is a bullet", Remedy::Remove, "Remove it"),
+    ("write `", Remedy::Braces, "Add the braces"),
+    ("strings take plain double quotes", Remedy::Quotes, "Use plain quotes"),
+    ("this is a typographic dash", Remedy::Minus, "Use a plain minus"),
+    ("write decimals with a point", Remedy::Points, "Use decimal points"),
+    ("divide values from 0 to 255", Remedy::Bytes, "Divide by 255"),
+];
+
+const QUOTES: [char; 6] = ['“', '”', '„', '‘', '’', '\''];
+const DASHES: [char; 5] = ['−', '–', '—', '‐', '‑'];
+
+fn remedy(problem: &Diagnostic) -> Option<(Remedy, &'static str)> {
+    let hint = problem.hint.as_deref().unwrap_or_default();
+    let fits = |row: &&(&str, Remedy, &str)| problem.message.starts_with(row.0) || hint.starts_with(row.0);
+    let (_, remedy, title) = *REMEDIES.iter().find(fits)?;
+    (!matches!(remedy, Remedy::Braces) || problem.message.ends_with("needs braces"))
+        .then_some((remedy, title))
+}
+
+/// The pieces of a message that stand between backquotes.
+fn quoted(message: &str) -> impl Iterator<Item = &str> {
+    message.split('`').skip(1).step_by(2)
+}
+
+/// What the quick fix for a diagnostic is called, if it has one.
+pub fn fix_title(problem: &Diagnostic) -> Option<String> {
+    Some(match remedy(problem)? {
+        (Remedy::Respell, title) => format!(
+            "{title} {}",
+            quoted(problem.hint.as_deref()?).next().filter(|word| !word.ends_with('…'))?
+        ),
+        (_, title) => title.into(),
+    })
+}
+
+pub fn repair(document: &mut Document, problem: &Diagnostic) -> Outcome {
+    let at = around(document, &problem.file, problem.span.start);
+    let edits = remedy(problem)
+        .and_then(|(remedy, _)| edits(&Source::of(document, &problem.file).ok()?, &at, problem, remedy));
+    edits.filter(|edits| !edits.is_empty()).ok_or("There is no safe way to fix this automatically.".into())
+}
+
+fn edits(source: &Source, chain: &[Located], problem: &Diagnostic, remedy: Remedy) -> Option<Vec<Edit>> {
+    let (span, at) = (problem.span.clone(), chain.last()?);
+    let rest = source.slice(span.start..source.text.len());
+    let line = &rest[..rest.find(['\n', '\r']).unwrap_or(rest.len())];
+    let swap = |(index, found): (usize, &str), with: &str| {
+        source.edit(span.start + index..span.start + index + found.len(), with)
+    };
+    let entry = || at.node.entries.iter().rfind(|entry| at.start + entry.start as usize <= span.start);
+    Some(match remedy {
+        Remedy::Respell => {
+            let wrong = quoted(&problem.message)
+                .find_map(|word| source.slice(span.clone()).rmatch_indices(word).next())?;
+            vec![swap(wrong, quoted(problem.hint.as_deref()?).next()?)]
+        }
+        Remedy::Header => vec![source.edit(0..0, ["#Inventor V2.1 ascii", source.line_end()].concat())],
+        Remedy::CloseBrace => vec![close_brace(source, at, span.end)],
+        Remedy::CloseBracket => {
+            let end = last_token_end(source, span.start..at.start + entry()?.end as usize);
+            vec![source.edit(end..end, " ]")]
+        }
+        Remedy::Remove => vec![source.removal(span)],
+        Remedy::Braces => vec![source.edit(span.end..span.end, " { }")],
+        Remedy::Quotes => {
+            // An apostrophe in the string is no end of it, unless the string began with one.
+            let ends = if line.starts_with(['‘', '’', '\'']) { &QUOTES[3..] } else { &QUOTES[..3] };
+            line.match_indices(ends).take(2).map(|found| swap(found, "\"")).collect()
+        }
+        Remedy::Minus => {
+            let code = &line[..line.find(['#', '"']).unwrap_or(line.len())];
+            code.match_indices(DASHES).map(|found| swap(found, "-")).collect()
+        }
+        Remedy::Bytes => {
+            let entry = entry()?;
+            let channels = at.node.floats(entry.field);
+            let scaled = |(value, span): (&f32, _)| source.edit(span, number(round(value / 255.0, 3)));
+            let are_bytes =
+                channels.iter().all(|value| value.fract() == 0.0 && (0.0..=255.0).contains(value));
+            are_bytes
+                .then(|| channels.iter().zip(number_spans(source.text, at, entry, 0)).map(scaled).collect())?
+        }
+        Remedy::Points => decimal_points(source, at.start + entry()?.value_start as usize),
+    })
+}
+
+fn last_token_end(source: &Source, range: Range<usize>) -> usize {
+    let mut lexer = Lexer::at(source.slice(0..range.end), range.start);
+    let tokens = std::iter::from_fn(|| Some(lexer.token()).filter(|token| token.0 != Token::End));
+    tokens.last().map_or(range.end, |token| token.1.end)
+}
+
+/// Each comma that has a digit on both sides, in the numbers that start at an offset.
+fn decimal_points(source: &Source, start: usize) -> Vec<Edit> {
+    let (mut lexer, bytes) = (Lexer::at(source.text, start), source.text.as_bytes());
+    let in_value = |token: &(Token, _)| matches!(token.0, Token::Number | Token::Mark(b',' | b'['));
+    let tokens = std::iter::from_fn(|| Some(lexer.token()).filter(in_value));
+    let digit = |at: usize| bytes.get(at).is_some_and(u8::is_ascii_digit);
+    let commas = tokens
+        .filter(|(token, span)| *token == Token::Mark(b',') && digit(span.start - 1) && digit(span.end));
+    commas.map(|(_, span)| source.edit(span, ".")).collect()
+}
+
+/// A group ends where the indentation returns to that of its first line, and any other node where
+/// its fields do.
+fn close_brace(source: &Source, at: &Located, body: usize) -> Edit {
+    let indent = source.indent(at.start);
+    let limit = if holds_children(at.node.kind) { source.text.len() } else { at.span().end };
+    let mut lexer = Lexer::at(source.slice(0..limit), body);
+    let (mut depth, mut end, mut indented, mut lines) = (0usize, body, false, false);
+    loop {
+        let (token, span) = lexer.token();
+        let new_line = token != Token::End && source.starts_line(span.start);
+        let deeper = new_line && source.indent(span.start).len() > indent.len();
+        if token == Token::End || depth == 0 && new_line && !deeper && indented {
+            break;
+        }
+        indented |= deeper || !lines && !new_line;
+        lines |= new_line;
+        match token {
+            Token::Mark(b'{' | b'[') => depth += 1,
+            Token::Mark(b'}' | b']') if depth == 0 => break,
+            Token::Mark(b'}' | b']') => depth -= 1,
+            _ => {}
+        }
+        end = span.end;
+    }
+    match source.line_rest(end).filter(|_| lines) {
+        Some(end) => source.edit(end..end, source.new_line(indent) + "}"),
+        None => source.edit(end..end, " }"),
+    }
+}
+
+/// The fixes for the diagnostics and the hints that touch a range.
+pub fn fixes_at(document: &mut Document, file: &str, range: &Range<usize>) -> Vec<Fix> {
+    let touches = |span: &Range<usize>| span.start <= range.end && range.start <= span.end;
+    let mut fixes = Vec::new();
+    for problem in
+        document.diagnostics().iter().filter(|problem| problem.file == file && touches(&problem.span))
+    {
+        if let Some((title, edits)) =
+            fix_title(problem).and_then(|title| Some((title, repair(document, problem).ok()?)))
+        {
+            fixes.push(Fix { title, edits });
+        }
+    }
+    fixes.extend(
+        hints(document, file, range)
+            .into_iter()
+            .filter(|hint| touches(&hint.span))
+            .filter_map(|hint| hint.fix),
+    );
+    fixes
+}
