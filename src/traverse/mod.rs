@@ -161,8 +161,10 @@ impl Traversal<'_> {
     pub fn observe(&self, cache: &mut Cache, observer: &mut dyn Observer) {
         let default_shape = Node::draft(Kind::Cube);
         let unhurried = Self { options: Options { keep_going: None, ..self.options }, ..*self };
-        // However it ends, the observer has seen all that there was to see.
-        let _ = unhurried.walker(cache, Some(observer), &default_shape).group(&self.scene.root);
+        let mut walker = unhurried.walker(cache, Some(observer), &default_shape);
+        if let (Ok(()), Some(observer)) = (walker.group(&self.scene.root), walker.observer) {
+            observer.end(walker.ordinal, &walker.state);
+        }
     }
 
     fn walker<'a>(

@@ -30,6 +30,9 @@ pub trait Observer {
     /// Comes after the node's effect, and after a Separator has restored the state. Returns false to
     /// end the traversal.
     fn leave(&mut self, visit: &Visit, state: &State) -> bool;
+
+    /// Comes last in a traversal that ran to its end, with the number of instances.
+    fn end(&mut self, _instances: u32, _state: &State) {}
 }
 
 /// One node on one path.
