@@ -34,4 +34,6 @@ export interface Marks {
   block: Span | null;
   /** Its first words, and the USE that leads to it. */
   heads: Span[];
+  /** The nodes of a matrix chain, each with the class of its level. */
+  tints: [span: Span, level: string][];
 }

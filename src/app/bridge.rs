@@ -6,6 +6,7 @@ use std::ops::Range;
 use glam::Mat4;
 use ivlab::exchange::{File, arrange};
 use ivlab::syntax::{self, Text};
+use ivlab::teach::level;
 use js_sys::JsString;
 use serde_json::{Value, json};
 use wasm_bindgen::prelude::*;
@@ -106,7 +107,11 @@ impl Core {
             let used_here = selected.use_span.filter(|(used_in, _)| *used_in == file);
             heads.extend(used_here.map(|(_, span)| utf16_span(&file, &span)));
         }
-        json!({ "problems": problems.collect::<Value>(), "block": block, "heads": heads }).to_string()
+        let tints = crate::teach::tints().into_iter().filter(|(origin, _)| *origin.file == *file);
+        let tints: Value =
+            tints.map(|(origin, at)| json!([utf16_span(&file, &origin.head), level::class(at)])).collect();
+        json!({ "problems": problems.collect::<Value>(), "block": block, "heads": heads, "tints": tints })
+            .to_string()
     }
 
     pub fn info(&self) -> String {

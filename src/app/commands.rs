@@ -51,6 +51,7 @@ commands! {
     PLAY: "Play or pause", PLAY, Some("P"), || clock().toggle();
     DESELECT: "Select nothing", CLOSE, Some("Escape"), || selection::select(None);
     THEME: "Switch between light and dark", THEME, None, || app().dark.toggle();
+    LECTURE: "Lecture layout", SCREEN, Some("Shift+L"), side::toggle_lecture;
     SIDE_PANEL: "Side panel", PANEL, None, side::toggle;
 }
 

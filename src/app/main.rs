@@ -20,6 +20,7 @@ mod screen;
 mod selection;
 mod settings;
 mod state;
+mod teach;
 mod ui;
 mod update;
 mod viewer;

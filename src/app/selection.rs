@@ -54,6 +54,7 @@ pub fn pick(point: Vec2) {
     if !update::is_busy() {
         let hit = doc().pick(&viewer::camera(), point, viewer::size());
         crate::ui::space::clicked(hit.as_ref().map(|hit| hit.point));
+        crate::teach::probe(hit.as_ref());
         select(hit.map(|hit| hit.path));
     }
 }

@@ -3,14 +3,20 @@
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 
+use ivlab::document::{Bookmark, Path};
+use ivlab::teach::bounds::collisions;
+use ivlab::teach::graph;
 use leptos::prelude::*;
 
-use crate::state::{app, singleton};
+use crate::state::{app, doc, singleton};
 use crate::ui::side;
-use crate::{autosave, viewer};
+use crate::{autosave, host, viewer};
 
 /// The key of the open tab.
 const TAB: &str = "tab";
+/// The keys of the selection and the bookmarks, which are what many views are about.
+const SELECTION: &str = "selection";
+const BOOKMARKS: &str = "bookmarks";
 
 #[derive(Default)]
 struct Store {
@@ -82,6 +88,10 @@ pub fn stored() -> BTreeMap<String, String> {
     let Some(tab) = app().side.get_untracked() else { return BTreeMap::new() };
     let mut values = store().values.borrow().clone();
     values.insert(TAB.into(), tab.into());
+    let document = doc();
+    let marks: Vec<_> = document.bookmarks.iter().map(|mark| (mark.tag, &mark.path, mark.number)).collect();
+    values.insert(SELECTION.into(), host::json(&document.selected()));
+    values.insert(BOOKMARKS.into(), host::json(&marks));
     values
 }
 
@@ -90,5 +100,13 @@ pub fn restore(values: &BTreeMap<String, String>) {
     let Some(tab) = values.get(TAB) else { return };
     store().values.replace(values.clone());
     store().triggers.borrow().values().for_each(Notify::notify);
+    let json = |key| values.get(key).map_or(&[][..], String::as_bytes);
+    doc().select(serde_json::from_slice(json(SELECTION)).ok());
+    let marks: Vec<(String, Path, usize)> = serde_json::from_slice(json(BOOKMARKS)).unwrap_or_default();
+    let known = |(tag, path, number): (String, Path, usize)| {
+        let mut tags = collisions::PARTS.into_iter().chain([graph::FOLD, crate::teach::STEPPER]);
+        Some(Bookmark { tag: tags.find(|known| *known == tag)?, path, number })
+    };
+    doc().bookmarks = marks.into_iter().filter_map(known).collect();
     side::open(tab);
 }

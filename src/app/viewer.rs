@@ -198,9 +198,10 @@ pub fn draw_if_stale() {
         take_picture();
     }
     let picture = viewer.shown.borrow().0.clone();
+    let staged = crate::teach::picture().map(|staged| (staged, 0..0));
     let overlay = layers::for_frame(&picture);
     if let Some(screen) = &mut *viewer.screen.borrow_mut() {
-        let (picture, selection) = &*viewer.shown.borrow();
+        let (picture, selection) = &staged.unwrap_or_else(|| viewer.shown.borrow().clone());
         let pixel_ratio =
             (window().device_pixel_ratio() as f32).min(screen.max_side() as f32 / size().max_element());
         let view = View {

@@ -72,6 +72,7 @@ fn replace(manifest: &Manifest, origin: Origin, make: impl FnOnce() -> Document)
     *doc() = document;
     resources::forget_fonts();
     clock().reset();
+    crate::teach::forget();
     settings::restore(&manifest.view);
     app().replaced.notify();
     publish(app().notice, None);

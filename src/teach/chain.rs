@@ -12,7 +12,7 @@ use super::why::Appearance;
 use crate::document::Document;
 use crate::overlay::Overlay;
 use crate::scene::{Path, Step};
-use crate::schema::{Category, Kind};
+use crate::schema::{Category, Field, Kind};
 use crate::syntax::Node;
 use crate::traverse::{Fragment, Item, Observer, State, Visit};
 
@@ -152,6 +152,10 @@ impl Observer for Collector<'_> {
 
 /// A group's own coordinates are those after the transforms at its start.
 fn first_drawn(group: &Node) -> Option<Step> {
+    if group.kind.spec().category == Category::Kit {
+        let part = [Field::shape, Field::transform].into_iter().find(|&part| group.node(part).is_some())?;
+        return Some(Step::new(group, Some(part), 0));
+    }
     let is_plain = matches!(
         group.kind.spec().behaviour,
         Kind::Separator | Kind::Group | Kind::TransformSeparator | Kind::Annotation
@@ -209,7 +213,15 @@ impl Chain {
     /// What the subject draws, before any factor has moved it.
     pub fn object(&self, document: &mut Document) -> Rc<Fragment> {
         let drawn = document.picture().root.part(&self.ordinals);
-        if let ([flattened], true) = (&drawn.items[..], motion::is_singular(&self.world)) {
+        let mut flattened = None;
+        if drawn.instances == 1 && motion::is_singular(&self.world) {
+            drawn.each_of(
+                &(0..1),
+                |_, _| false,
+                |item, _, _| flattened = Some(Item { ordinal: 0, ..item.clone() }),
+            );
+        }
+        if let Some(flattened) = flattened {
             // A solid that was flattened cannot be made round again, so it is drawn anew.
             let node = document.scene().locate(&self.subject.path).map(|at| at.node);
             let alone = node

@@ -79,8 +79,8 @@ impl Notation {
     /// A command, such as "Turn 90° about the world's z axis". `whose` owns the axes.
     pub fn command(self, motion: Motion, whose: &str) -> String {
         match motion {
-            Motion::Translate(by) => format!("Move by ({}) along {whose} axes", self.vector(by)),
-            Motion::Scale(by) => format!("Scale by ({}) from {whose} origin", self.factors(by)),
+            Motion::Translate(by) => format!("Move ({}) along {whose} axes", self.vector(by)),
+            Motion::Scale(by) => format!("Scale by {} from {whose} origin", self.factors(by)),
             Motion::Rotate(axis, angle) => {
                 let axis = principal(axis).map_or_else(
                     || format!("({})", short(&axis.to_array()).join(", ")),

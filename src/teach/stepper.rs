@@ -207,6 +207,28 @@ impl Stop {
         &self.steps[self.index]
     }
 
+    /// What the step did, in a few words.
+    pub fn describe(&self) -> String {
+        let (Step { cursor, is_group, lines }, title) = (self.step(), &self.origin.title);
+        let calls = |start: &str| lines.iter().any(|line| line.call.starts_with(start));
+        match (cursor.path.0.is_empty(), is_group, cursor.is_leaving) {
+            (true, _, false) => "Nothing has been visited yet".into(),
+            (true, _, true) => "The traversal is complete".into(),
+            (_, true, false) if calls("glPush") => format!("Enter {title}: push the state"),
+            (_, true, false) => format!("Enter {title}: it saves nothing"),
+            (_, true, true) if calls("glPop") => format!("Leave {title}: pop the state"),
+            (_, true, true) => format!("Leave {title}: its changes stay"),
+            _ if calls("draw") => format!("Draw {title}"),
+            _ if self.factors.last().is_some_and(|last| last.origin.path == cursor.path) => {
+                format!("Multiply the matrix by {title}")
+            }
+            _ if self.appearance.causes.last().is_some_and(|last| last.origin.path == cursor.path) => {
+                format!("Put {title} into the state")
+            }
+            _ => format!("Visit {title}"),
+        }
+    }
+
     pub fn back(&self) -> Cursor {
         self.steps[self.index.saturating_sub(1)].cursor.clone()
     }

@@ -13,7 +13,7 @@ use crate::geometry::Rgba;
 use crate::scene::Path;
 use crate::schema::{Category, Field, Kind};
 use crate::syntax::{Node, NodeId};
-use crate::traverse::{State, Visit, local_matrix, material};
+use crate::traverse::{Slot, State, Visit, local_matrix, material};
 
 /// What a group puts back when it ends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -63,6 +63,7 @@ pub(super) struct Property {
     pub path: Path,
     pub node: NodeId,
     pub kind: Kind,
+    pub color: Option<Rgba>,
     pub first: u32,
 }
 
@@ -175,7 +176,15 @@ impl<'a> Tracker<'a> {
         }
         if matches!(category, Category::Property | Category::Light) {
             let path = self.path.clone();
-            self.properties.push(Property { path, node: node.id, kind: node.kind, first: visit.ordinal });
+            let paints = state.node(Slot::Diffuse).is_some_and(|source| source.id == node.id);
+            let color = paints.then(|| material(state).diffuse);
+            self.properties.push(Property {
+                path,
+                node: node.id,
+                kind: node.kind,
+                color,
+                first: visit.ordinal,
+            });
         }
         if open.scope != Scope::Nothing {
             self.restore(&open);

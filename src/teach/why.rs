@@ -10,7 +10,7 @@ use crate::scene::Path;
 use crate::schema::Field;
 use crate::traverse::{MAX_LIGHTS, Slot, State, material, slots_of};
 
-/// How many of the properties that later ones have replaced are listed.
+/// How many of the colours that later ones have replaced are listed.
 const MAX_REPLACED: usize = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,6 +28,8 @@ pub struct Cause {
     pub topic: Topic,
     /// False when a later node has replaced all that it set.
     pub is_in_force: bool,
+    /// The diffuse colour that it set, if it set one.
+    pub color: Option<Rgba>,
     /// The number of instances that were drawn before it.
     pub first: u32,
 }
@@ -70,8 +72,12 @@ impl Appearance {
                 sources.iter().position(|source| source.0 == property.node).map(|at| sources.remove(at).1);
             // A light that is used twice shines twice, but other nodes count only where they came last.
             sources.retain(|source| source.0 != property.node || source.1 == Slot::Lights);
-            let usual =
-                || slots_of(property.kind).first().map(|set| set.0).filter(|_| replaced < MAX_REPLACED);
+            let usual = || {
+                slots_of(property.kind)
+                    .first()
+                    .map(|set| set.0)
+                    .filter(|&slot| topic(slot) == Topic::Color && replaced < MAX_REPLACED)
+            };
             let Some(slot) = in_force.or_else(usual) else { continue };
             replaced += usize::from(in_force.is_none());
             let origin = Origin { path: property.path.clone(), ..Origin::default() };
@@ -79,6 +85,7 @@ impl Appearance {
                 origin,
                 topic: topic(slot),
                 is_in_force: in_force.is_some(),
+                color: property.color,
                 first: property.first,
             });
         }
@@ -133,6 +140,8 @@ pub fn route(document: &mut Document, origin: &Origin, target: &Path, earlier: R
         (format!("left over from {shapes}"), true)
     } else if is_sibling {
         ("an earlier sibling".into(), false)
+    } else if level == 0 {
+        ("inherited from the top level".into(), false)
     } else {
         (format!("inherited from {}", around(level).title), false)
     };

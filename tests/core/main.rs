@@ -20,5 +20,6 @@ mod render;
 mod selecting;
 mod structure;
 mod support;
+mod teaching;
 mod text;
 mod vrml;

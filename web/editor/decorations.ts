@@ -7,7 +7,7 @@ import type { Marks, Span } from "../core";
 import { visibleLines } from "./lines";
 
 export type Token = [from: number, to: number, kind: string];
-type Selected = Pick<Marks, "block" | "heads">;
+type Selected = Pick<Marks, "block" | "heads" | "tints">;
 
 const tokenMarks = new Map<string, Decoration>();
 
@@ -40,11 +40,13 @@ export function highlighting(lex: (from: number, to: number) => Token[]): Extens
 export const setSelected = StateEffect.define<Selected>();
 
 const selected = StateField.define<Selected>({
-  create: () => ({ block: null, heads: [] }),
+  create: () => ({ block: null, heads: [], tints: [] }),
   update(value, { effects, changes }) {
     for (const effect of effects) if (effect.is(setSelected)) return effect.value;
     const map = ([from, to]: Span): Span => [changes.mapPos(from, 1), changes.mapPos(to, -1)];
-    return changes.empty ? value : { block: value.block && map(value.block), heads: value.heads.map(map) };
+    if (changes.empty) return value;
+    const tints = value.tints.map(([span, level]): Marks["tints"][number] => [map(span), level]);
+    return { block: value.block && map(value.block), heads: value.heads.map(map), tints };
   },
 });
 
@@ -52,10 +54,13 @@ const blockLine = Decoration.line({ class: "selected-block" });
 const headMark = Decoration.mark({ class: "selected-head" });
 
 function selectedMarks(view: EditorView): DecorationSet {
-  const { block, heads } = view.state.field(selected);
+  const { block, heads, tints } = view.state.field(selected);
   const ranges: Range<Decoration>[] = heads
     .filter(([from, to]) => from < to)
     .map((head) => headMark.range(...head));
+  for (const [[from, to], level] of tints) {
+    if (from < to) ranges.push(Decoration.mark({ class: `tinted ${level}` }).range(from, to));
+  }
   for (const line of visibleLines(view)) {
     if (block && line.to >= block[0] && line.from < block[1]) ranges.push(blockLine.range(line.from));
   }

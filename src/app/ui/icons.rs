@@ -33,6 +33,7 @@ pub const REDO: &str = "M10.5 3l3 3-3 3M13.5 6h-7a3.5 3.5 0 0 0 0 7H9";
 pub const SCISSORS: &str =
     "M4 2.5l6.5 8M12 2.5l-6.5 8M4.5 10a1.8 1.8 0 1 0 .1 0zM11.5 10a1.8 1.8 0 1 0 .1 0z";
 pub const SEARCH: &str = "M7 2.5a4.5 4.5 0 1 0 0 9 4.5 4.5 0 0 0 0-9zM10.3 10.3l3.2 3.2";
+pub const SCREEN: &str = "M1.5 2.5h13M2.5 2.5v8h11v-8M8 10.5V12M5.5 14L8 12l2.5 2";
 pub const TARGET: &str = "M8 4a4 4 0 1 0 0 8 4 4 0 0 0 0-8zM8 1.5V5M8 11v3.5M1.5 8H5M11 8h3.5";
 pub const THEME: &str = "M13.5 9.5A5.8 5.8 0 1 1 6.5 2.5a5 5 0 0 0 7 7z";
 pub const TRASH: &str = "M3 4.5h10M6.5 4.5v-2h3v2M4.5 4.5l.5 9h6l.5-9";

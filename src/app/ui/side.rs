@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use serde_json::Value;
 
-use super::widgets::{icon_button, labelled, tab};
+use super::widgets::{icon_button, labelled, tab, tool};
 use super::{Edge, controls, icons, splitter};
 use crate::settings::Setting;
 use crate::state::{Preference, app, complain, doc, publish};
@@ -17,11 +17,25 @@ struct Tab {
 /// In the order Inspect, Matrices, Steps, Graph, Mesh, Bounds, Model, Scene. Links name a tab by its title.
 const TABS: &[Tab] = &[
     Tab { title: "Inspect", content: super::inspector::tab },
+    Tab { title: "Matrices", content: crate::teach::matrices },
+    Tab { title: "Steps", content: crate::teach::steps },
     Tab { title: "Graph", content: super::space::graph::tab },
     Tab { title: "Mesh", content: super::space::mesh },
     Tab { title: "Bounds", content: super::space::bounds::tab },
     Tab { title: "Scene", content: scene },
 ];
+
+/// Whether the text and the tree make way for a large picture and large type.
+const LECTURE: Setting = Setting::new("side.lecture", "off");
+
+pub fn toggle_lecture() {
+    if app().side.get_untracked().is_some() {
+        LECTURE.toggle();
+    } else {
+        LECTURE.set("on");
+        open("Matrices");
+    }
+}
 
 /// Opens the tab with a title, if there is one.
 pub fn open(title: &str) {
@@ -49,11 +63,12 @@ pub fn panel() -> impl IntoView {
         is_open.get().then(|| {
             view! {
                 {splitter("Width of the side panel", width, Edge::Right)}
-                <aside class="pane side" style=move || format!("--width: {}%", width.value.get())>
+                <aside class=|| if LECTURE.is_on() { "pane side lecture" } else { "pane side" } style=move || format!("--width: {}%", width.value.get())>
                     <div class="pane-bar">
                         <div class="tabs" role="tablist" aria-label="Tools">
                             {TABS.iter().map(heading).collect_view()}
                         </div>
+                        {tool(&commands::LECTURE, Some(|| LECTURE.is_on()))}
                         {icon_button(icons::CLOSE, "Close the side panel".into(), toggle)}
                     </div>
                     {content}

@@ -224,9 +224,10 @@ fn row(row: Row, index: usize) -> impl IntoView {
     };
     let marked = actions::is_marked(&row.path);
     let type_class = if row.name.is_some() { "type clipped" } else { "" };
+    let class = ["row", if row.hidden { " skipped" } else { "" }, if marked { " marked" } else { "" }];
     view! {
         <div
-            class=["row", if row.hidden { " skipped" } else { "" }, if marked { " marked" } else { "" }].concat()
+            class=crate::teach::tinted(&class.concat(), &row.path)
             id=format!("row-{index}")
             role="treeitem"
             style=format!("--depth: {}", row.depth)

@@ -14,7 +14,7 @@ use crate::schema::{Category, Field, Kind};
 use crate::syntax::{Node, NodeId};
 
 /// The tag of the bookmarks that say how many of a node's children are shown.
-const FOLD: &str = "graph.fold";
+pub const FOLD: &str = "graph.fold";
 /// Nodes open level by level until there are this many boxes, and no more than `MOST` are drawn.
 const FIRST: usize = 64;
 const MOST: usize = 500;
