@@ -6,7 +6,7 @@ use ivlab::document::{Document, Path};
 use ivlab::edit::structure::{self, Clip, Revised, Revision};
 use ivlab::edit::{Declined, Place, assist};
 use ivlab::scene::Located;
-use ivlab::schema::{Category, Kind};
+use ivlab::schema::Kind;
 use leptos::task::spawn_local;
 
 use crate::commands::{Command, commands};
@@ -178,26 +178,21 @@ fn paste(gesture: fn(&mut Document, &Clip, &Path, Place) -> Revised) {
 }
 
 fn add() {
+    let selected = doc().selected().cloned().unwrap_or_default();
+    let types = structure::addable(&mut doc(), &selected);
+    let item = move |&(kind, name): &(Kind, &str)| {
+        let selected = selected.clone();
+        let add = move || {
+            let (path, place) = structure::place_for(&mut doc(), &selected, kind);
+            let revised = structure::add(&mut doc(), &path, place, kind);
+            carry_out(revised);
+        };
+        Item::new(name.into(), kind.spec().help.into(), Box::new(add))
+    };
     palette::open(
         "Add a node",
         "",
-        Box::new(|query| {
-            let types = Kind::all()
-                .filter(|ty| ty.category != Category::Engine && Kind::named(ty.name) == Some(ty.kind));
-            let item = |kind: Kind| {
-                Item::new(
-                    kind.name().into(),
-                    kind.spec().help.into(),
-                    Box::new(move || {
-                        let selected = doc().selected().cloned().unwrap_or_default();
-                        let (path, place) = structure::place_for(&mut doc(), &selected, kind);
-                        let revised = structure::add(&mut doc(), &path, place, kind);
-                        carry_out(revised);
-                    }),
-                )
-            };
-            palette::matching(types.map(|ty| item(ty.kind)).collect(), query)
-        }),
+        Box::new(move |query| palette::matching(types.iter().map(&item).collect(), query)),
     );
 }
 

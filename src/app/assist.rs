@@ -21,8 +21,10 @@ const LAYER: &str = "spotlight";
 struct Memory {
     /// The editor's cursor, in bytes.
     cursor: Cell<usize>,
-    /// The number that is being dragged, and where it now stands.
-    grip: RefCell<Option<(Nudge, Range<usize>)>>,
+    /// Where the cursor was when it last lit something up.
+    lit: Cell<Option<usize>>,
+    /// The number that is being dragged, where it now stands, and after how many steps.
+    grip: RefCell<Option<(Nudge, Range<usize>, i32)>>,
 }
 
 singleton!(fn memory() -> Memory = Memory::default());
@@ -90,11 +92,10 @@ impl Core {
     /// Notes where the cursor is, and lights up the face or the vertex there.
     pub fn point(&self, offset: usize) {
         let offset = byte(offset);
-        let moved = memory().cursor.replace(offset) != offset;
-        if !assist::is_on_geometry(&mut doc(), &open_file(), offset) {
-            layers::hide(LAYER);
-        } else if moved {
-            layers::show(LAYER, draw_spotlight);
+        memory().cursor.set(offset);
+        let lit = assist::is_on_geometry(&mut doc(), &open_file(), offset).then_some(offset);
+        if memory().lit.replace(lit) != lit {
+            if lit.is_some() { layers::show(LAYER, draw_spotlight) } else { layers::hide(LAYER) }
         }
     }
 
@@ -106,7 +107,9 @@ impl Core {
         };
         // Most blocks end on their own line, and have nothing to fold.
         let is_tall = |fold: &&Range<usize>| {
-            with_text(&open_file(), |text| text.as_str()[(*fold).clone()].contains(['\n', '\r']))
+            with_text(&open_file(), |text| {
+                fold.len() > 2000 || text.as_str()[(*fold).clone()].contains(['\n', '\r'])
+            })
         };
         let folds: Value = found.folds.iter().filter(is_tall).map(span).collect();
         json!({ "swatches": placed(found.swatches), "degrees": placed(found.degrees), "folds": folds })
@@ -174,7 +177,7 @@ impl Core {
         let offset = byte(offset);
         let found = Nudge::at(&mut doc(), &open_file(), offset);
         let holds = found.is_some();
-        memory().grip.replace(found);
+        memory().grip.replace(found.map(|(nudge, span)| (nudge, span, 0)));
         if holds {
             editing::begin();
         }
@@ -183,12 +186,15 @@ impl Core {
 
     /// Sets that number to some steps from where it was, and gives the offset of its end.
     pub fn nudge(&self, steps: i32) -> Option<usize> {
-        let (nudge, mut span) = memory().grip.take().filter(|_| editing::in_gesture())?;
+        let (nudge, mut span, last) = memory().grip.take().filter(|_| editing::in_gesture())?;
+        // A key during the drag may have moved the number away.
+        with_text(&open_file(), |text| text.as_str().get(span.clone()) == Some(&nudge.after(last)))
+            .then_some(())?;
         let outcome =
             Source::of(&doc(), &open_file()).map(|source| vec![nudge.edit(&source, &mut span, steps)]);
         editing::apply(outcome);
         let end = unit(span.end);
-        memory().grip.replace(Some((nudge, span)));
+        memory().grip.replace(Some((nudge, span, steps)));
         Some(end)
     }
 

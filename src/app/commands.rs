@@ -92,7 +92,11 @@ pub fn watch_keys() {
         if event.default_prevented() || types && within(".editor, [type=text], select") {
             return;
         }
-        let on_nodes = if is_function_key || within(".outline, canvas") { crate::actions::ALL } else { &[] };
+        let on_nodes = if within(if is_function_key { ".views" } else { ".outline, canvas" }) {
+            crate::actions::ALL
+        } else {
+            &[]
+        };
         let matches =
             |command: &&&Command| command.shortcut.is_some_and(|keys| keys.eq_ignore_ascii_case(&chord));
         if let Some(command) = ALL.iter().chain(on_nodes).find(matches) {

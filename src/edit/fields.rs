@@ -101,7 +101,9 @@ pub fn set_value(document: &Document, at: &Located, field: Field, value: &str) -
     }
     let text = format!("{} {value}", at.node.field_name(field));
     let body = source.body(at)?;
+    let list = at.node.entries.iter().find(|entry| Some(entry.field) == at.node.kind.child_field());
     let first_child = at.node.children.first().filter(|_| !at.node.is_link()).map(|child| child.start);
+    let first_child = list.map(|list| list.start).or(first_child);
     // Fields stand before the children, where every reader expects them.
     let leading = at.node.entries.iter().rfind(|entry| first_child.is_none_or(|child| entry.start < child));
     let (end, neighbour) = match leading {
@@ -146,6 +148,12 @@ fn writable<'a>(
     let name = node.field_name(field);
     if node.entries.iter().any(|entry| entry.field == field && matches!(entry.value, Value::Connection(_))) {
         return Err(Declined(format!("{name} is connected, so it takes its value from elsewhere.")));
+    }
+    if let Some(binding) = node.bindings().iter().find(|binding| *binding.field == *name) {
+        return Err(Declined(format!(
+            "{name} IS {}, so each instance of the PROTO gives its value.",
+            binding.name
+        )));
     }
     let ty = node
         .field_type(field)

@@ -1,6 +1,9 @@
 //! Puts nodes into the text and takes them out. Nothing here looks after names.
 
-use super::{Declined, Edit, Outcome, Source};
+use std::ops::Range;
+
+use super::fields::value_span;
+use super::{Declined, Edit, Outcome, Source, set_value};
 use crate::document::Document;
 use crate::scene::{Located, Path};
 use crate::schema::{Category, Kind};
@@ -21,7 +24,7 @@ pub enum Place {
 /// top level of the main file.
 pub fn insert_node(document: &mut Document, path: &Path, place: Place, text: &str) -> Outcome {
     let (parent, index) = gap(document, path, place)?;
-    Ok(vec![insertion(document, &parent, index, place != Place::Before && place != Place::First, text)?])
+    insertion(document, &parent, index, place != Place::Before && place != Place::First, text)
 }
 
 /// Removes the node, or the `USE`, at the end of a path.
@@ -29,7 +32,7 @@ pub fn remove_node(document: &mut Document, path: &Path) -> Outcome {
     let (parent, index) = gap(document, path, Place::Before)?;
     let (source, child) = (Source::around(document, &parent)?, child_at(&parent, index)?);
     sound(&source, &child)?;
-    Ok(vec![source.removal(child.span())])
+    Ok(vec![child_removal(&source, &parent, child.span())])
 }
 
 /// A node's text with its indentation taken off, as [`insert_node`] wants it.
@@ -58,7 +61,12 @@ pub(super) fn gap(document: &mut Document, path: &Path, place: Place) -> Result<
         },
     };
     let mut group = scene.locate(&group).ok_or(GONE)?;
-    if let Some(file) = group.node.included().cloned().filter(|_| !group.node.children.is_empty()) {
+    if group.node.kind == Kind::Instance {
+        return Err(Declined(format!(
+            "The nodes of {} are those of its PROTO. Change them in the text.",
+            group.node.type_name()
+        )));
+    } else if let Some(file) = group.node.included().cloned().filter(|_| !group.node.children.is_empty()) {
         let node = document.tree(&file).ok_or(GONE)?.root.clone();
         group = Located { node, file, start: 0, usage: None };
     }
@@ -90,6 +98,25 @@ pub(super) fn sound(source: &Source, at: &Located) -> Result<(), Declined> {
     first.map_or(Ok(()), |note| Err(source.broken(&note)))
 }
 
+/// Where a VRML97 group has its children, with the brackets if there are any.
+fn child_list(parent: &Located) -> Option<Range<usize>> {
+    let field = parent.node.kind.child_field()?;
+    Some(value_span(parent, parent.node.entries.iter().rfind(|entry| entry.field == field)?))
+}
+
+/// The span of a VRML97 group's one child, if that has no brackets round it.
+pub(super) fn lone_child(source: &Source, parent: &Located) -> Option<Range<usize>> {
+    child_list(parent).filter(|list| !source.slice(list.clone()).starts_with('['))
+}
+
+/// Takes out a child, and the comments that `span` includes.
+pub(super) fn child_removal(source: &Source, parent: &Located, span: Range<usize>) -> Edit {
+    match lone_child(source, parent) {
+        Some(_) => source.edit(span, "[ ]"),
+        None => source.removal(span),
+    }
+}
+
 /// Inserts before child number `index`. With `follows`, the text goes next to the child before.
 pub(super) fn insertion(
     document: &Document,
@@ -97,11 +124,45 @@ pub(super) fn insertion(
     index: usize,
     follows: bool,
     text: &str,
-) -> Result<Edit, Declined> {
+) -> Outcome {
     let source = Source::around(document, parent)?;
+    let (Some(field), true) = (
+        parent.node.kind.child_field(),
+        parent.node.children.is_empty() || lone_child(&source, parent).is_some(),
+    ) else {
+        return Ok(vec![among_children(&source, parent, index, follows, text)?]);
+    };
+    let unit = source.indent_unit();
+    let list = format!("[\n{unit}{}\n]", source.indented(text, unit));
+    match (child_list(parent), lone_child(&source, parent)) {
+        (None, _) => set_value(document, parent, field, &list),
+        (Some(span), None) => Ok(vec![only_child(&source, span.start, span.end - 1, text)]),
+        (_, Some(span)) if parent.node.children.is_empty() => {
+            Ok(vec![source.edit(span.clone(), source.indented(&list, source.indent(span.start)))])
+        }
+        (_, Some(span)) => {
+            let edit = among_children(&source, parent, index, follows, text)?;
+            let (start, end) = (span.start.min(edit.range.start), span.end.max(edit.range.end));
+            let gap = if end > span.end || text.contains('#') {
+                source.new_line(source.indent(span.start))
+            } else {
+                " ".into()
+            };
+            Ok(vec![source.edit(start..start, "[ "), edit, source.edit(end..end, gap + "]")])
+        }
+    }
+}
+
+fn among_children(
+    source: &Source,
+    parent: &Located,
+    index: usize,
+    follows: bool,
+    text: &str,
+) -> Result<Edit, Declined> {
     let before = index.checked_sub(1).map(|index| child_at(parent, index)).transpose()?;
     if let Some(before) = before.as_ref().filter(|before| before.node.flags.contains(Flags::UNCLOSED)) {
-        sound(&source, before)?;
+        sound(source, before)?;
     }
     // A comment at the end of the new text must not swallow what follows it.
     let open_ended = text.rsplit(['\n', '\r']).next().is_some_and(|line| line.contains('#'));
@@ -122,14 +183,19 @@ pub(super) fn insertion(
             let indent = source.indent(next.start);
             let text = source.indented(text, indent);
             Ok(if source.starts_line(next.start) {
-                let start = above_comments(&source, next.start);
+                let start = above_comments(source, next.start);
                 source.edit(start..start, text + &source.new_line(indent))
             } else {
                 let lead = if source.before_blanks(next.start) == next.start { " " } else { "" };
                 source.edit(next.start..next.start, [lead, &text, &space(indent)].concat())
             })
         }
-        _ => only_child(&source, parent, text),
+        _ if parent.node.kind == Kind::Root => {
+            let end = source.text.len();
+            let lead = if source.starts_line(end) { "" } else { source.line_end() };
+            Ok(source.edit(end..end, [lead, &source.indented(text, ""), source.line_end()].concat()))
+        }
+        _ => Ok(only_child(source, parent.start, source.body(parent)?.end, text)),
     }
 }
 
@@ -152,18 +218,14 @@ pub(super) fn above_comments(source: &Source, mut start: usize) -> usize {
     start
 }
 
-fn only_child(source: &Source, parent: &Located, text: &str) -> Result<Edit, Declined> {
-    let end = source.body(parent)?.end;
-    if parent.node.kind == Kind::Root {
-        let lead = if source.starts_line(end) { "" } else { source.line_end() };
-        return Ok(source.edit(end..end, [lead, &source.indented(text, ""), source.line_end()].concat()));
-    }
-    let outer = source.indent(parent.start);
+/// Fills a pair of braces or brackets that opens on the line of `opening` and closes at `end`.
+fn only_child(source: &Source, opening: usize, end: usize, text: &str) -> Edit {
+    let outer = source.indent(opening);
     let inner = [outer, source.indent_unit()].concat();
     let (start, text) = (source.before_blanks(end), source.indented(text, &inner));
-    Ok(if source.starts_line(end) {
+    if source.starts_line(end) {
         source.edit(start..start, [&inner, &text, source.line_end()].concat())
     } else {
         source.edit(start..end, source.new_line(&inner) + &text + &source.new_line(outer))
-    })
+    }
 }

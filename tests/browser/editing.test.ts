@@ -200,7 +200,7 @@ test("a gesture on a file that is not open edits that file, and broken text is l
   const page = await start(t, SHAPES);
   const [main, part] = [`${HEADER}File { name "part.iv" }\n`, `${HEADER}Cube { }\r\n`];
   await drop(page, { "main.iv": main, "part.iv": part });
-  await page.getByRole("treeitem", { name: "Cube" }).click();
+  await page.getByRole("treeitem", { name: /^Cube/ }).click();
   await page.getByRole("tab", { name: "main.iv" }).click();
   await holds(page, main);
   await command(page, "duplicate");

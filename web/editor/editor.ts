@@ -101,6 +101,7 @@ export class Editor {
 
   /** Drops the text and history of a file that was replaced from outside, or of all files. */
   forget(file?: string): void {
+    this.gesture.end();
     if (file === undefined) this.shelved.clear();
     else this.shelved.delete(file);
     if (file === undefined || file === this.file) {
@@ -201,7 +202,7 @@ export class Editor {
     this.catchUp();
     const start = this.gesture.startOf(this.file);
     if (!start) return;
-    if (start.changes.newLength !== this.view.state.doc.length) return;
+
     this.view.dispatch({ changes: start.changes.invert(start.state.doc), filter: false });
     const scroll = this.view.scrollSnapshot();
     this.view.setState(start.state);
@@ -268,6 +269,7 @@ export class Editor {
       this.forget(this.file);
       return this.catchUp();
     }
+    for (const transaction of transactions) this.gesture.observe(this.file, transaction);
     this.view.update(transactions);
     if (transactions.some((transaction) => transaction.selection && !transaction.docChanged)) {
       this.core.cursor(this.view.state.selection.main.head);

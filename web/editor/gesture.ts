@@ -29,7 +29,13 @@ export class Gesture {
     const start = this.starts.get(file);
     this.starts.set(file, start ? { ...start, changes: start.changes.compose(changes) } : { state, changes });
     // The history joins only what follows quickly, so all changes bear the time of the first.
-    return [Transaction.time.of(this.time), start ? continues.of(true) : isolateHistory.of("before")];
+    const annotations = [Transaction.time.of(this.time), continues.of(start !== undefined)];
+    return start ? annotations : [...annotations, isolateHistory.of("before")];
+  }
+
+  /** A change from elsewhere, such as a key during a drag, makes what the drag has done final. */
+  observe(file: string, transaction: Transaction): void {
+    if (transaction.docChanged && transaction.annotation(continues) === undefined) this.starts.delete(file);
   }
 
   startOf(file: string): Start | undefined {

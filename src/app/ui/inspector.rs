@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use ivlab::document::Path;
 use ivlab::edit::assist::{self, Nudge};
 use ivlab::edit::inspect::{self, Control, FieldRow, Inherited};
-use ivlab::edit::{self, Outcome, structure};
+use ivlab::edit::{Outcome, structure};
 use ivlab::scene::Located;
 use ivlab::schema::{Category, Field};
 use leptos::prelude::*;
@@ -288,7 +288,7 @@ fn field(cells: Cells, row: FieldRow, ignorable: bool) -> AnyView {
         view! { <button class="tool" title=title.clone() aria-label=title aria-pressed=move || aria(is_ignored()) on:click=ignore>"~"</button> }
     });
     let layout = if count > 4 && row.control == Control::Numbers { "cells matrix" } else { "cells" };
-    let reset = move || _ = cells.change(&|at| edit::remove_field(&doc(), at, cells.field));
+    let reset = move || _ = cells.change(&|at| structure::reset_field(&mut doc(), at, cells.field));
     let class = move || if cells.row().is_some_and(|row| row.written) { "field written" } else { "field" };
     view! {
         <div class=class>

@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::spot::around;
 use crate::document::Document;
 use crate::edit::Source;
+use crate::edit::fields::value_span;
 use crate::edit::nodes::holds_children;
 use crate::edit::structure::Names;
 use crate::scene::Located;
@@ -54,7 +55,9 @@ fn field_snippet(spec: &FieldSpec, places: &mut usize) -> String {
         format!("${{{places}:{text}}}")
     };
     let value = match spec.ty.element.scalar() {
+        Scalar::Text if spec.default_text == "[]" => format!("\"{}\"", place("")),
         Scalar::Text => format!("\"{}\"", place(spec.default_text.trim_matches('"'))),
+        Scalar::Node if spec.ty.many => format!("[ {} ]", place("")),
         Scalar::Node | Scalar::Nothing => place(""),
         _ if spec.default_text == "[]" => format!("[ {} ]", place("")),
         _ if spec.ty.many && !matches!(spec.ty.element, Element::Color | Element::Float) => {
@@ -71,6 +74,7 @@ fn plain_fields(kind: Kind) -> impl Iterator<Item = &'static FieldSpec> {
 }
 
 fn node(ty: &NodeType) -> Completion {
+    let name = ty.kind.vrml_name();
     const MAIN: &[Field] =
         &[Field::translation, Field::diffuseColor, Field::coordIndex, Field::string, Field::whichChild];
     let few = plain_fields(ty.kind).count() <= 2 && ty.category != Category::Shape;
@@ -80,17 +84,21 @@ fn node(ty: &NodeType) -> Completion {
     let fields: String = fields.map(|spec| field_snippet(spec, &mut places) + " ").collect();
     let last = format!("${{{}}}", places + 1);
     let snippet = match ty.category {
-        Category::Grouping if fields.is_empty() => format!("{} {{\n\t{last}\n}}", ty.name),
-        Category::Grouping => format!("{} {{\n\t{}\n\t{last}\n}}", ty.name, fields.trim_end()),
-        _ if fields.is_empty() => format!("{} {{ {last} }}", ty.name),
-        _ => format!("{} {{ {fields}}}{last}", ty.name),
+        Category::Grouping if ty.vrml => format!("{name} {{ {fields}{} [\n\t{last}\n] }}", ty.fields[0].name),
+        Category::Grouping if fields.is_empty() => format!("{} {{\n\t{last}\n}}", name),
+        Category::Grouping => format!("{} {{\n\t{}\n\t{last}\n}}", name, fields.trim_end()),
+        _ if fields.is_empty() => format!("{} {{ {last} }}", name),
+        _ => format!("{} {{ {fields}}}{last}", name),
     };
     let detail = format!("{:?}", ty.category).to_ascii_lowercase();
-    Completion { help: ty.help, snippet, ..Completion::word(ty.name, "type", &detail) }
+    Completion { help: ty.help, snippet, ..Completion::word(name, "type", &detail) }
 }
 
-fn nodes(engines: bool, keywords: usize) -> Vec<Completion> {
-    let types = Kind::all().filter(|ty| (ty.category == Category::Engine) == engines).map(node);
+/// The types of one dialect, and the first few snippets.
+fn nodes(vrml: bool, engines: bool, keywords: usize) -> Vec<Completion> {
+    let fits = |ty: &&NodeType| ty.vrml == vrml && (vrml || (ty.category == Category::Engine) == engines);
+    let (types, keywords) =
+        (Kind::all().filter(fits).map(node), if vrml { keywords.min(2) } else { keywords });
     let ready = |&(label, detail, snippet): &(&str, &str, &str)| Completion {
         snippet: snippet.into(),
         ..Completion::word(label, "keyword", detail)
@@ -110,13 +118,13 @@ fn names(source: &Source, top: &Located, offset: usize, in_connection: bool) -> 
     usable.take(2000).map(|mark| Completion::word(&mark.name, "name", mark.kind.name())).collect()
 }
 
-fn values(spec: &FieldSpec) -> Vec<Completion> {
+fn values(spec: &FieldSpec, vrml: bool) -> Vec<Completion> {
     let word = |word: &str| {
         Completion::word(word, "constant", if word == spec.default_text { "default" } else { "" })
     };
     match spec.ty.element {
         Element::Bool => vec![word("TRUE"), word("FALSE")],
-        Element::Node | Element::Path => nodes(false, 2),
+        Element::Node | Element::Path => nodes(vrml, false, 2),
         _ => spec.choices.iter().map(|choice| word(choice.0)).collect(),
     }
 }
@@ -167,16 +175,21 @@ pub fn completions(document: &mut Document, file: &str, offset: usize) -> Option
     let tokens = lead_in(&source, at, start)?;
     let word =
         |back: usize| tokens.len().checked_sub(back).map_or("", |index| source.slice(tokens[index].clone()));
-    let kind = at.node.kind;
+    let (kind, vrml) = (at.node.kind, at.node.flags.contains(Flags::VRML97));
+    let in_node_list = at.node.entries.iter().any(|entry| {
+        let (span, ty) = (value_span(at, entry), at.node.field_type(entry.field));
+        span.start < start && start < span.end && ty.is_some_and(|ty| ty.element == Element::Node)
+    });
     let in_mask = matches!(word(1), "(" | "|").then(|| word(tokens.len()));
     let mut options = match (word(2), word(1)) {
         (before, "USE") => names(&source, &chain[0], start, before == "="),
         (_, "DEF") => Vec::new(),
-        ("DEF", _) => nodes(word(3) == "=", 0),
-        (_, "=") => nodes(true, 2),
+        ("DEF", _) => nodes(vrml, word(3) == "=", 0),
+        (_, "=") => nodes(vrml, true, 2),
         (_, ".") => outputs(&source, &chain[0], &tokens)?,
         (_, last) => match kind.field_named(in_mask.unwrap_or(last)) {
-            Some(spec) => values(spec),
+            Some(spec) => values(spec, vrml),
+            None if in_node_list => nodes(vrml, false, 2),
             None => {
                 let unwritten = plain_fields(kind).filter(|spec| !at.node.has(spec.field));
                 let field = |spec: &'static FieldSpec| Completion {
@@ -186,7 +199,11 @@ pub fn completions(document: &mut Document, file: &str, offset: usize) -> Option
                 };
                 unwritten
                     .map(field)
-                    .chain(if holds_children(kind) { nodes(false, usize::MAX) } else { Vec::new() })
+                    .chain(if holds_children(kind) && !kind.spec().vrml {
+                        nodes(vrml, false, usize::MAX)
+                    } else {
+                        Vec::new()
+                    })
                     .collect()
             }
         },

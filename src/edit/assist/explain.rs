@@ -24,7 +24,7 @@ pub fn uses(document: &mut Document, file: &str, offset: usize) -> Vec<Range<usi
     else {
         return Vec::new();
     };
-    Names::of(text.as_str(), &top.node).naming(at.start).map(|mark| mark.name_span.clone()).collect()
+    Names::of(text.as_str(), &top.node).mentions(at.start)
 }
 
 fn field_rows(spec: &FieldSpec) -> Vec<(String, String)> {
@@ -61,7 +61,7 @@ pub fn help(document: &mut Document, file: &str, offset: usize) -> Option<Help> 
                 (_, default) => default.into(),
             };
             let rows = fields.map(|spec| (spec.name.into(), default(spec))).collect();
-            Some(Help { span, title: ty.name.into(), text: ty.help.into(), rows })
+            Some(Help { span, title: at.node.type_name().into(), text: ty.help.into(), rows })
         }
         Highlight::Field | Highlight::Constant => {
             let spec = at.node.kind.field(entry_at(&at, offset)?.field)?;

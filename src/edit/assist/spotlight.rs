@@ -51,7 +51,8 @@ fn number_at(document: &mut Document, file: &str, offset: usize) -> Option<(Loca
     let entry = entry_at(&at, offset).filter(|entry| offset >= at.start + entry.value_start as usize)?;
     let field = entry.field;
     let is_point = field == Field::vertex
-        || field == Field::point && matches!(at.node.kind, Kind::Coordinate3 | Kind::Coordinate4);
+        || field == Field::point
+            && matches!(at.node.kind, Kind::Coordinate3 | Kind::Coordinate4 | Kind::VRMLCoordinate);
     if !is_point && field != Field::coordIndex {
         return None;
     }
@@ -71,9 +72,9 @@ pub fn spotlight(document: &mut Document, file: &str, offset: usize) -> Option<S
     if field == Field::coordIndex {
         let indices = at.node.ints(field);
         let start = indices.get(..index)?.iter().rposition(|&index| index < 0).map_or(0, |end| end + 1);
-        return with_shape(document, &path, |shape, matrix| {
+        let light = |points: &[Vec3], matrix: &Affine3A| {
             let corner = |&index: &i32| {
-                Some((index, matrix.transform_point3(*shape.points.get(usize::try_from(index).ok()?)?)))
+                Some((index, matrix.transform_point3(*points.get(usize::try_from(index).ok()?)?)))
             };
             let corners = indices[start..]
                 .iter()
@@ -81,12 +82,15 @@ pub fn spotlight(document: &mut Document, file: &str, offset: usize) -> Option<S
                 .take(1000)
                 .filter_map(corner)
                 .collect();
-            Spotlight {
-                corners,
-                closed: at.node.kind == Kind::IndexedFaceSet,
-                vertex: indices.get(index).and_then(corner),
-            }
-        });
+            let closed = matches!(at.node.kind, Kind::IndexedFaceSet | Kind::VRMLIndexedFaceSet);
+            Spotlight { corners, closed, vertex: indices.get(index).and_then(corner) }
+        };
+        return match document.scene().locate(&path)?.node.node(Field::coord) {
+            Some(own) => document.traverse(|traversal, cache| {
+                light(own.list(Field::point), &traversal.nearest_matrix(cache, &path))
+            }),
+            None => with_shape(document, &path, |shape, matrix| light(&shape.points, matrix)),
+        };
     }
     let arity = at.node.field_type(field)?.element.arity();
     let point = at.node.floats(field).chunks_exact(arity).nth(index / arity)?;

@@ -62,6 +62,7 @@ pub fn field_rows(document: &Document, at: &Located) -> Vec<FieldRow> {
     let Ok(source) = Source::of(document, &at.file) else { return Vec::new() };
     listed
         .map(|spec| spec.field)
+        .filter(|&field| Some(field) != node.kind.child_field())
         .chain(declared.take(200))
         .filter_map(|field| row(&source, at, field))
         .collect()
@@ -89,7 +90,9 @@ fn row(source: &Source, at: &Located, field: Field) -> Option<FieldRow> {
             _ => None,
         });
     let summary = |text: String| (Control::Summary, vec![text]);
+    let binding = node.bindings().iter().find(|binding| *binding.field == *node.field_name(field));
     let (control, cells) = match (&value, connection) {
+        _ if binding.is_some() => summary(format!("IS {}", binding?.name)),
         (_, Some(link)) => {
             let from = link.source.node.target();
             summary(format!("from {} . {}", from.name.as_deref().unwrap_or(from.type_name()), link.output))

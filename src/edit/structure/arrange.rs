@@ -10,10 +10,12 @@ use super::rewrite::{Piece, rewrite, swap_in};
 use super::sharing::{count_paths, suggested_name};
 use super::{Revised, Revision, child_path, revised};
 use crate::document::Document;
-use crate::edit::nodes::{GONE, above_comments, child_at, gap, holds_children, insertion, sound};
+use crate::edit::nodes::{
+    GONE, above_comments, child_at, child_removal, gap, holds_children, insertion, lone_child, sound,
+};
 use crate::edit::{Declined, Edit, Outcome, Place, Source, apply_to_text, remove_field, remove_node};
 use crate::scene::{Located, Path, Step};
-use crate::schema::{Category, Kind};
+use crate::schema::{Category, Field, Kind, NodeType};
 use crate::syntax::{Flags, Node, Tree};
 
 /// A place between the children of a group.
@@ -34,13 +36,17 @@ impl Gap {
 
     /// The empty range at which new text goes.
     fn range(&self, document: &Document) -> Result<Range<usize>, Declined> {
-        let start = insertion(document, &self.group, self.index, self.follows, "")?.range.start;
+        let edits = insertion(document, &self.group, self.index, self.follows, "")?;
+        // Any others are brackets, one on each side.
+        let start = edits.get(edits.len() / 2).ok_or(GONE)?.range.start;
         Ok(start..start)
     }
 
     fn write(&self, document: &Document, text: &str) -> Revised {
-        let edit = insertion(document, &self.group, self.index, self.follows, text)?;
-        revised(vec![edit], child_path(&self.path, self.index))
+        revised(
+            insertion(document, &self.group, self.index, self.follows, text)?,
+            child_path(&self.path, self.index),
+        )
     }
 
     fn fill(&self, document: &Document, names: &Names, piece: Piece) -> Revised {
@@ -50,6 +56,24 @@ impl Gap {
         let mut revision = self.write(document, &texts.concat())?;
         revision.edits.extend(edits);
         Ok(revision)
+    }
+
+    fn is_vrml97(&self) -> bool {
+        self.group.node.flags.contains(Flags::VRML97)
+    }
+
+    /// A PROTO must come before its instances, and a ROUTE after its nodes.
+    fn refuse_order(&self, document: &mut Document, node: &Rc<Node>) -> Result<(), Declined> {
+        let (place, mut tied, mut instances) = (self.range(document)?.start, false, false);
+        node.each_with(Flags::HAS_REFERENCE, 0, &mut |node, _| {
+            tied |= node.kind.is_statement() || !node.bindings().is_empty();
+            instances |= node.kind == Kind::Instance;
+        });
+        let root = document.tree(&self.group.file).ok_or(GONE)?.root.clone();
+        root.each_with(Flags::HAS_REFERENCE, 0, &mut |node, start| {
+            tied |= instances && matches!(node.kind, Kind::PROTO | Kind::EXTERNPROTO) && start >= place;
+        });
+        if tied { Err("A PROTO or a ROUTE ties this node to its place in the text.".into()) } else { Ok(()) }
     }
 
     fn refuse_cycle(&self, node: &Rc<Node>) -> Result<(), Declined> {
@@ -79,7 +103,30 @@ pub fn place_for(document: &mut Document, selected: &Path, kind: Kind) -> (Path,
 }
 
 pub fn add(document: &mut Document, path: &Path, place: Place, kind: Kind) -> Revised {
-    Gap::new(document, path, place)?.write(document, &format!("{} {{ }}", kind.name()))
+    let gap = Gap::new(document, path, place)?;
+    let text = match (gap.is_vrml97(), kind.spec().category) {
+        (true, Category::Shape) => format!(
+            "Shape {{ appearance Appearance {{ material Material {{ }} }} geometry {} {{ }} }}",
+            kind.vrml_name()
+        ),
+        (true, _) => format!("{} {{ }}", kind.vrml_name()),
+        _ => format!("{} {{ }}", kind.name()),
+    };
+    gap.write(document, &text)
+}
+
+/// The types that can be added near a node, with their names in its file's dialect.
+pub fn addable(document: &mut Document, path: &Path) -> Vec<(Kind, &'static str)> {
+    let vrml = document.scene().locate(path).is_some_and(|at| at.node.flags.contains(Flags::VRML97));
+    let is_child = |ty: &&NodeType| match ty.category {
+        Category::Engine => vrml,
+        Category::Property if vrml => {
+            matches!(ty.kind, Kind::VRMLFog | Kind::VRMLBackground | Kind::VRMLNavigationInfo)
+        }
+        _ => !matches!(ty.kind, Kind::Path | Kind::VRMLAppearance | Kind::VRMLAudioClip),
+    };
+    let types = Kind::all().filter(|ty| ty.vrml == vrml).filter(is_child);
+    types.map(|ty| (ty.kind, if vrml { ty.kind.vrml_name() } else { ty.name })).collect()
 }
 
 /// The group, and `count` of its children from the one at `path` on, as they are written.
@@ -95,7 +142,7 @@ pub fn delete(document: &mut Document, path: &Path, count: usize) -> Revised {
     let parent_path = path.parent().ok_or(GONE)?;
     let selection = Some(parent_path.clone()).filter(|path| !path.0.is_empty());
     if let Some(Step { field: Some(name), .. }) = path.0.last() {
-        return Ok(Revision { edits: delete_from_field(document, path, &parent_path, name)?, selection });
+        return Ok(Revision { edits: delete_from_field(document, &parent_path, name)?, selection });
     }
     let (parent, children) = run(document, path, count)?;
     let edits = match &children[..] {
@@ -107,7 +154,10 @@ pub fn delete(document: &mut Document, path: &Path, count: usize) -> Revised {
             for child in &children {
                 match swaps.last_mut().filter(|last| source.after_blanks(last.0.end) == child.start) {
                     Some(last) => last.0.end = child.span().end,
-                    None => swaps.push((child.span(), Vec::new())),
+                    None => swaps.push((
+                        child.span(),
+                        lone_child(&source, &parent).map(|_| Piece::Text("[ ]".into())).into_iter().collect(),
+                    )),
                 }
             }
             swap_in(source, &names, &swaps)?
@@ -116,17 +166,26 @@ pub fn delete(document: &mut Document, path: &Path, count: usize) -> Revised {
     Ok(Revision { edits, selection })
 }
 
-fn delete_from_field(document: &mut Document, path: &Path, parent: &Path, name: &str) -> Outcome {
-    let scene = document.scene();
-    let (parent, (file, span)) = (scene.locate(parent).ok_or(GONE)?, scene.locate(path).ok_or(GONE)?.site());
+fn delete_from_field(document: &mut Document, parent: &Path, name: &str) -> Outcome {
+    let parent = document.scene().locate(parent).ok_or(GONE)?;
     let field = parent.node.field_named(name).ok_or(GONE)?;
     if parent.node.nodes(field).len() > 1 {
         return Err(Declined(format!("This node is one of a list, {name}. Delete it in the text.")));
     }
-    let names = Names::of_sound(document, &file)?;
-    let source = Source::of(document, &file)?;
-    let (mut edits, _) = rewrite(source, &names, 0..source.text.len(), &[(span, Vec::new())])?;
-    edits.extend(remove_field(document, &parent, field)?);
+    reset_field(document, &parent, field)
+}
+
+/// Takes a field out. A shared node in it lives on at its next `USE`.
+pub fn reset_field(document: &mut Document, at: &Located, field: Field) -> Outcome {
+    let mut edits = remove_field(document, at, field)?;
+    let mut nodes =
+        at.node.entries.iter().filter(|entry| entry.field == field).flat_map(|entry| entry.value.nodes());
+    if nodes.any(|child| child.node.flags.contains(Flags::HAS_DEF)) {
+        let names = Names::of_sound(document, &at.file)?;
+        let source = Source::of(document, &at.file)?;
+        let swaps: Vec<_> = edits.iter().map(|edit| (edit.range.clone(), Vec::new())).collect();
+        edits.extend(rewrite(source, &names, 0..source.text.len(), &swaps)?.0);
+    }
     Ok(edits)
 }
 
@@ -138,9 +197,9 @@ pub fn duplicate(document: &mut Document, path: &Path) -> Revised {
     gap.fill(document, &names, Piece::copy(original.span()))
 }
 
-fn nest(source: &Source, head: &str, body: &str) -> String {
+fn nest(source: &Source, (open, close): (&str, &str), body: &str) -> String {
     let unit = source.indent_unit();
-    format!("{head} {{\n{unit}{}\n}}", source.indented(body, unit))
+    format!("{open}\n{unit}{}\n{close}", source.indented(body, unit))
 }
 
 /// From `start` to `end`, with the comments above and the one at the end of the line.
@@ -162,6 +221,8 @@ pub fn group(document: &mut Document, path: &Path, count: usize) -> Revised {
             "A {} tells its children apart, so several cannot become one.",
             parent.node.type_name()
         )));
+    } else if children.iter().any(|child| child.node.kind.is_statement()) {
+        return Err("A PROTO or a ROUTE cannot be grouped.".into());
     } else if parent.node.entries.iter().any(|entry| span.contains(&(parent.start + entry.start as usize))) {
         return Err("A field of the group stands between these nodes.".into());
     }
@@ -173,12 +234,17 @@ pub fn group(document: &mut Document, path: &Path, count: usize) -> Revised {
         .skip(first)
         .take(children.len())
         .any(|child| survey.of(&child.node).leaks || counts_children(child.node.target().kind));
-    let head = if acts && !last_in_separator { "Group" } else { "Separator" };
+    let (open, close) = match (parent.node.flags.contains(Flags::VRML97), acts && !last_in_separator) {
+        (true, _) => ("Transform { children [", "] }"),
+        (_, true) => ("Group {", "}"),
+        _ => ("Separator {", "}"),
+    };
     let text = match source.starts_line(span.start) {
-        true => {
-            source.indented(&nest(&source, head, &source.dedented(span.clone())), source.indent(span.start))
-        }
-        false => format!("{head} {{ {} }}", source.slice(span.clone())),
+        true => source.indented(
+            &nest(&source, (open, close), &source.dedented(span.clone())),
+            source.indent(span.start),
+        ),
+        false => format!("{open} {} {close}", source.slice(span.clone())),
     };
     revised(vec![source.edit(span, text)], path.clone())
 }
@@ -195,6 +261,7 @@ pub fn move_node(document: &mut Document, path: &Path, to: &Path, place: Place, 
         return Err("A node cannot move to another file. Copy it, and paste it there.".into());
     }
     gap.refuse_cycle(&document.scene().locate(path).ok_or(GONE)?.node)?;
+    gap.refuse_order(document, &child.node)?;
     let names = Names::of_sound(document, &parent.file)?;
     let (head, mut pieces) =
         if keep_pose { luggage(document, path, &gap.path, gap.index)? } else { ("", Vec::new()) };
@@ -205,9 +272,10 @@ pub fn move_node(document: &mut Document, path: &Path, to: &Path, place: Place, 
     let mut swaps = [(gap.range(document)?, pieces), (span.clone(), Vec::new())];
     swaps.sort_by_key(|swap| (swap.0.start, swap.0.end));
     let (mut edits, texts) = rewrite(source, &names, 0..source.text.len(), &swaps)?;
-    let text = if wrapped { nest(&source, head, &texts.concat()) } else { texts.concat() };
+    let text =
+        if wrapped { nest(&source, (&format!("{head} {{"), "}"), &texts.concat()) } else { texts.concat() };
     edits.extend(gap.write(document, &text)?.edits);
-    edits.push(source.removal(span));
+    edits.push(child_removal(&source, &parent, span));
 
     // The node has left a place that may lie before a step of the way to its new one.
     let mut selection = child_path(&gap.path, gap.index);
@@ -263,19 +331,27 @@ pub fn copy(document: &mut Document, path: &Path) -> Result<Clip, Declined> {
 /// Pastes a new node. In the file that it came from, it goes on sharing what the original uses.
 pub fn paste_copy(document: &mut Document, clip: &Clip, path: &Path, place: Place) -> Revised {
     let gap = Gap::new(document, path, place)?;
+    if gap.is_vrml97() != clip.node.flags.contains(Flags::VRML97) {
+        return Err(
+            "Inventor and VRML97 have different nodes, so one cannot be pasted into the other.".into()
+        );
+    }
+    gap.refuse_order(document, &clip.node)?;
     let mut names = Names::of_sound(document, &gap.group.file)?;
     let unchanged = |at: &Located| at.file == gap.group.file && *at.node == *clip.node;
     if let Some(at) = clip.original(document).filter(|at| unchanged(at) && gap.refuse_cycle(&at.node).is_ok())
     {
         return gap.fill(document, &names, Piece::copy(at.span()));
     }
-    let own = Names::of(&clip.text, &Tree::parse(&clip.text).root);
+    let header = if gap.is_vrml97() { "#VRML V2.0 utf8\n" } else { "" };
+    let text = [header, &clip.text].concat();
+    let own = Names::of(&text, &Tree::parse(&text).root);
     let mut edits = Vec::new();
     for def in own.marks.iter().filter(|mark| mark.kind != Kind::Use) {
         let name = names.fresh(&def.name);
         edits.extend(own.naming(def.span.start).map(|mark| Edit::new("", mark.name_span.clone(), &*name)));
     }
-    gap.write(document, &apply_to_text(&clip.text, &edits))
+    gap.write(document, &apply_to_text(&text, &edits)[header.len()..])
 }
 
 /// Pastes a `USE` of the node, which gets a name if it has none.
@@ -288,6 +364,7 @@ pub fn paste_instance(document: &mut Document, clip: &Clip, path: &Path, place: 
         return Err("A USE cannot name a node of another file. Paste a copy instead.".into());
     }
     gap.refuse_cycle(&at.node)?;
+    gap.refuse_order(document, &at.node)?;
     let mut names = Names::of_sound(document, &at.file)?;
     names.christen(at.span(), at.node.kind, &suggested_name(&at.node));
     gap.fill(document, &names, Piece::Same(at.span()))

@@ -26,7 +26,10 @@ pub(super) fn bit(slot: Slot) -> u64 {
 /// Whether a group treats its children by their numbers, or repeats them.
 pub(super) fn counts_children(kind: Kind) -> bool {
     use Kind::*;
-    matches!(kind.spec().behaviour, Switch | Blinker | LOD | LevelOfDetail | Array | MultipleCopy)
+    matches!(
+        kind.spec().behaviour,
+        Switch | Blinker | LOD | LevelOfDetail | Array | MultipleCopy | VRMLSwitch | VRMLLOD
+    )
 }
 
 /// The slots that can matter to a type of shape.

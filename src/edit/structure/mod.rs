@@ -10,7 +10,8 @@ mod search;
 mod sharing;
 
 pub use arrange::{
-    Clip, add, copy, delete, duplicate, group, move_node, paste_copy, paste_instance, place_for,
+    Clip, add, addable, copy, delete, duplicate, group, move_node, paste_copy, paste_instance, place_for,
+    reset_field,
 };
 pub(super) use effects::{slots_for, sources};
 pub use hiding::{is_hidden, isolate, show_all, toggle_hidden};

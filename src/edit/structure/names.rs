@@ -9,7 +9,7 @@ use crate::document::Document;
 use crate::edit::nodes::{GONE, sound};
 use crate::edit::{Declined, Outcome, Source};
 use crate::scene::Located;
-use crate::schema::Kind;
+use crate::schema::{Field, Kind};
 use crate::syntax::{Flags, Lexer, Node};
 
 #[derive(Clone, Debug)]
@@ -29,27 +29,66 @@ pub struct Names {
     /// In the order of the text.
     pub marks: Vec<Mark>,
     taken: FxHashSet<Rc<str>>,
+    /// The names in VRML97's ROUTEs, with where the node that each means starts.
+    routes: Vec<(Range<usize>, usize)>,
 }
 
 impl Names {
     pub fn of(text: &str, root: &Rc<Node>) -> Self {
         let mut marks = Vec::new();
         root.each_with(Flags::HAS_DEF | Flags::HAS_USE, 0, &mut |node, start| {
-            let Some(name) = node.name.clone() else { return };
+            let Some(name) = node.name.clone().filter(|_| !node.kind.is_statement()) else { return };
             let mut lexer = Lexer::at(text, start + "DEF".len());
             lexer.peek();
             let (span, name_span) = (start..start + node.len as usize, lexer.pos..lexer.pos + name.len());
             marks.push(Mark { name, kind: node.kind, span, name_span, target: None });
         });
         marks.sort_by_key(|mark| mark.span.start);
-        let mut latest = FxHashMap::default();
-        for mark in &mut marks {
-            if mark.kind != Kind::Use {
-                latest.insert(mark.name.clone(), mark.span.start);
+        let (mut protos, mut ends) = (Vec::new(), Vec::new());
+        root.each_with(Flags::HAS_REFERENCE, 0, &mut |node, start| match node.kind {
+            Kind::PROTO => protos.push(start..start + node.len as usize),
+            Kind::ROUTE => {
+                let named =
+                    [Field::fromNode, Field::toNode].into_iter().filter_map(|field| node.entry(field));
+                ends.extend(
+                    named.map(|entry| start + entry.value_start as usize..start + entry.end as usize),
+                );
             }
-            mark.target = latest.get(&mark.name).copied();
+            _ => {}
+        });
+        // Each PROTO has names of its own.
+        let scope = |offset: usize| protos.iter().rposition(|proto| proto.contains(&offset));
+        let mut defs: FxHashMap<_, Vec<usize>> = FxHashMap::default();
+        for mark in &mut marks {
+            let namesakes = defs.entry((scope(mark.span.start), mark.name.clone())).or_default();
+            namesakes.extend((mark.kind != Kind::Use).then_some(mark.span.start));
+            mark.target = namesakes.last().copied();
         }
-        Self { taken: marks.iter().map(|mark| mark.name.clone()).collect(), marks }
+        let route = |span: Range<usize>| {
+            let namesakes = defs.get(&(scope(span.start), text.get(span.clone())?.into()))?;
+            let target = namesakes.iter().rfind(|&&start| start < span.start).or(namesakes.last())?;
+            Some((span, *target))
+        };
+        let routes = ends.into_iter().filter_map(route).collect();
+        Self { taken: marks.iter().map(|mark| mark.name.clone()).collect(), marks, routes }
+    }
+
+    /// Declines if a ROUTE names a node that is written in a range, since a ROUTE stays where it is.
+    pub fn refuse_routed(&self, source: &Source, range: &Range<usize>) -> Result<(), Declined> {
+        match self.routes.iter().find(|(_, target)| range.contains(target)) {
+            Some((span, _)) => Err(Declined(format!(
+                "The ROUTE on line {} names {}, and would lose it.",
+                source.line(span.start),
+                source.slice(span.clone())
+            ))),
+            None => Ok(()),
+        }
+    }
+
+    /// The spans of a node's name: in its `DEF`, and then in each `USE` and ROUTE.
+    pub fn mentions(&self, start: usize) -> Vec<Range<usize>> {
+        let routes = self.routes.iter().filter(|route| route.1 == start).map(|route| route.0.clone());
+        self.naming(start).map(|mark| mark.name_span.clone()).chain(routes).collect()
     }
 
     /// Declines if the file has an error, since a name could hide in what was not understood.
@@ -133,16 +172,15 @@ pub fn rename(document: &mut Document, at: &Located, name: &str) -> Outcome {
     }
     let names = Names::of_sound(document, &at.file)?;
     let source = Source::of(document, &at.file)?;
-    let marks: Vec<&Mark> = names.naming(at.start).collect();
-    match marks[..] {
-        [] if at.node.kind == Kind::Use => Err("This USE names no node.".into()),
-        [def] if name.is_empty() => {
-            Ok(vec![source.edit(at.start..source.after_blanks(def.name_span.end), "")])
+    match &names.mentions(at.start)[..] {
+        [] if at.node.kind == Kind::Use || at.node.kind.is_statement() => {
+            Err("Only a node can have a name.".into())
         }
-        _ if name.is_empty() => Err("The node needs its name, since a USE asks for it.".into()),
+        [def] if name.is_empty() => Ok(vec![source.edit(at.start..source.after_blanks(def.end), "")]),
+        _ if name.is_empty() => Err("The node needs its name, since it is used by that name.".into()),
         [] => names.check(name).map(|()| vec![source.edit(at.start..at.start, format!("DEF {name} "))]),
-        _ => names
-            .check(name)
-            .map(|()| marks.iter().map(|mark| source.edit(mark.name_span.clone(), name)).collect()),
+        spans => {
+            names.check(name).map(|()| spans.iter().map(|span| source.edit(span.clone(), name)).collect())
+        }
     }
 }

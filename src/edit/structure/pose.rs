@@ -10,7 +10,7 @@ use crate::edit::nodes::GONE;
 use crate::edit::{Declined, node_text, numbers, round, tidy};
 use crate::scene::Path;
 use crate::schema::Category;
-use crate::syntax::NodeId;
+use crate::syntax::{Flags, NodeId};
 use crate::traverse::{Slot, slots_of};
 
 /// The state at one place of the traversal.
@@ -62,7 +62,9 @@ pub(super) fn luggage(
         Path(parent.0.iter().zip(&group.0).take_while(|(a, b)| a == b).map(|pair| pair.0.clone()).collect());
     for end in [&parent, group] {
         let kind = scene.locate(end).ok_or(GONE)?.node.kind;
-        if counts_children(kind) {
+        if kind.spec().vrml || at.node.flags.contains(Flags::VRML97) {
+            return Err("The pose can be kept among Inventor's nodes, but not among VRML97's.".into());
+        } else if counts_children(kind) {
             return Err(Declined(format!(
                 "A {} decides how its children are drawn, so the pose cannot be kept.",
                 kind.name()

@@ -44,6 +44,7 @@ pub(super) fn rewrite(
     range: Range<usize>,
     swaps: &[Swap],
 ) -> Result<(Vec<Edit>, Vec<String>), Declined> {
+    swaps.iter().try_for_each(|swap| names.refuse_routed(&source, &swap.0))?;
     let mut renamed = FxHashMap::default();
     let mut spare = names.clone();
     loop {
@@ -56,6 +57,7 @@ pub(super) fn rewrite(
             return Ok(result);
         }
         for (target, name) in pass.hidden {
+            names.refuse_routed(&source, &(target..target + 1))?;
             renamed.entry(target).or_insert_with(|| spare.fresh(&name));
         }
     }
@@ -162,7 +164,11 @@ impl Pass<'_> {
         match piece {
             Piece::Text(text) => Ok(text.clone()),
             Piece::Same(range) => self.text(range.clone(), &[], None),
-            Piece::Copy { span, deep, swaps } => self.text(span.clone(), swaps, Some(*deep)),
+            Piece::Copy { span, deep, swaps } => {
+                // A duplicate may do without the original's ROUTEs, but not a node that takes its place.
+                self.names.refuse_routed(&self.source, &(span.start..span.start + usize::from(!deep)))?;
+                self.text(span.clone(), swaps, Some(*deep))
+            }
         }
     }
 

@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::effects::counts_children;
 use super::names::Names;
 use super::rewrite::{Piece, Swap, swap_in};
 use super::search::find;
@@ -43,9 +44,9 @@ impl Counter {
         } else if let Some(&count) = self.known.get(&node.id) {
             return count;
         }
-        let which = node.int(Field::whichChild);
+        let which = node.int(if node.kind == Kind::Switch { Field::whichChild } else { Field::whichChoice });
         let count = if self.drawn
-            && node.kind == Kind::Switch
+            && matches!(node.kind, Kind::Switch | Kind::VRMLSwitch)
             && which >= -1
             && !node.flags.contains(Flags::CONNECTED)
         {
@@ -78,6 +79,12 @@ pub(super) fn count_paths(from: &Rc<Node>, goal: NodeId) -> u64 {
 pub fn instance_count(document: &mut Document, path: &Path) -> u64 {
     let scene = document.scene();
     let Some(at) = scene.locate(path) else { return 0 };
+    let is_single = |at: &Located| {
+        !scene.shared.contains_key(&at.node.id) && !at.node.is_link() && !counts_children(at.node.kind)
+    };
+    if scene.trail(path).iter().all(is_single) {
+        return 1;
+    }
     // The nodes around it in the text.
     let top = scene.path_to_file(&at.file).and_then(|top| Some((scene.locate(&top)?, top)));
     let written = top.map(|(top, path)| scene.narrow(path, top, &at.file, at.start + 1)).unwrap_or_default();
@@ -89,7 +96,7 @@ pub fn instance_count(document: &mut Document, path: &Path) -> u64 {
 pub fn suggested_name(node: &Node) -> String {
     match (&node.name, node.kind) {
         (Some(name), _) => name.to_string(),
-        (_, Kind::Separator | Kind::Group) => "part".into(),
+        (_, Kind::Separator | Kind::Group | Kind::VRMLGroup | Kind::VRMLTransform) => "part".into(),
         _ => node.type_name().to_ascii_lowercase(),
     }
 }
@@ -102,6 +109,9 @@ pub fn make_unique(document: &mut Document, path: &Path) -> Revised {
     let last = trail.last().filter(|_| trail.len() == path.0.len()).ok_or(GONE)?;
     let is_shared =
         |at: &Located| scene.shared.contains_key(&at.node.id) && count_paths(&scene.root, at.node.id) > 1;
+    if trail.iter().any(|at| at.node.kind == Kind::Instance && at.node.id != last.node.id) {
+        return Err("This node belongs to a PROTO. Give the PROTO a field for what is to differ.".into());
+    }
     let included = trail.iter().rfind(|at| at.file != last.file).map(|at| at.node.id);
     let includers = |node: &Node| node.included() == Some(&last.file);
     if included.is_some_and(|id| count_paths(&scene.root, id) > 1 || find(&scene, &includers, 2).len() > 1) {
@@ -149,7 +159,13 @@ fn same(a: &Rc<Node>, b: &Rc<Node>, equal: &mut FxHashSet<(NodeId, NodeId)>) -> 
         return true;
     }
     // What was not understood may differ, and so may the nodes that two loops lead back to.
-    let clear = |node: &Node| node.notes().is_empty() && node.kind != Kind::Use;
+    let clear = |node: &Node| {
+        node.notes().is_empty()
+            && node.bindings().is_empty()
+            && node.kind != Kind::Use
+            && !node.kind.is_statement()
+            && !node.flags.contains(Flags::ROUTED)
+    };
     let alike = clear(a)
         && clear(b)
         && (a.kind, a.entries.len(), a.children.len()) == (b.kind, b.entries.len(), b.children.len())
@@ -179,7 +195,9 @@ fn twins(
     equal: &mut FxHashSet<(NodeId, NodeId)>,
     found: &mut Vec<Range<usize>>,
 ) {
-    for child in held(node).filter(|child| !node.is_link() && child.node.kind != Kind::Use) {
+    for child in held(node)
+        .filter(|child| !node.is_link() && child.node.kind != Kind::Use && !child.node.kind.is_statement())
+    {
         let start = start + child.start as usize;
         if same(&child.node, model, equal) {
             found.push(start..start + child.node.len as usize);

@@ -42,7 +42,13 @@ fn every_field_of_every_type_has_a_row_and_takes_a_number() {
         let rows = inspect::field_rows(&document, &at);
         assert_eq!(
             rows.len(),
-            at.node.kind.spec().fields.iter().filter(|spec| spec.role == Role::Plain).count(),
+            at.node
+                .kind
+                .spec()
+                .fields
+                .iter()
+                .filter(|spec| spec.role == Role::Plain && Some(spec.field) != ty.kind.child_field())
+                .count(),
             "{}",
             ty.name
         );

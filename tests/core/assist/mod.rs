@@ -5,6 +5,7 @@ mod inspector;
 mod laws;
 mod primitives;
 mod structure;
+mod vrml;
 
 use ivlab::document::{Document, Path};
 use ivlab::edit::structure::Revised;

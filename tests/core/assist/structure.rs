@@ -245,3 +245,16 @@ fn extract_joins_equal_nodes_and_keeps_their_comments() {
     );
     assert_eq!(extract("Odd { a 1 } Odd { a 2 }", 0), "DEF leg Odd { a 1 } Odd { a 2 }");
 }
+
+#[test]
+fn a_def_in_a_field_outlives_the_field() {
+    let body = "FaceSet { vertexProperty DEF v VertexProperty { } } LineSet { vertexProperty USE v }";
+    assert_eq!(
+        revised(body, |document| {
+            let shape = document.scene().locate(&path(&[0])).unwrap().node;
+            let (step, _) = ivlab::scene::Step::all(&shape).next().unwrap();
+            gesture::delete(document, &path(&[0]).join(step), 1)
+        }),
+        "FaceSet { } LineSet { vertexProperty DEF v VertexProperty { } }"
+    );
+}

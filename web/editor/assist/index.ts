@@ -40,9 +40,10 @@ export class Assist {
         { key: "Ctrl-Shift-]", mac: "Cmd-Alt-]", run: unfoldCode },
       ]),
       EditorView.domEventHandlers({
-        // The function keys act on the selected node, which typing does not move.
+        // Commands act on the node and the line at the cursor, which the page learns of a moment late.
         keydown(event, { state }) {
           if (/^F\d+$/.test(event.key)) core.cursor(state.selection.main.head);
+          if ((event.ctrlKey || event.metaKey) && ready()) core.point(state.selection.main.head);
         },
         mousedown(event, view) {
           const at = event.ctrlKey || event.metaKey ? view.posAtCoords(event) : null;
