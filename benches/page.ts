@@ -121,7 +121,13 @@ async function measureUse(page: Page, text: string): Promise<Omit<PageTimes, "lo
   const pick = await busy((round) => page.mouse.click(x + 7 * round, y + 5 * round));
   const scroll = (selector: string): Promise<number> =>
     busy((round) =>
-      page.$eval(selector, (pane, to) => (pane.scrollTop = pane.scrollHeight * to), 0.2 * (round + 1)),
+      page.evaluate(
+        ([selector, to]) => {
+          const pane = document.querySelector(selector)!;
+          pane.scrollTop = pane.scrollHeight * to;
+        },
+        [selector, 0.2 * (round + 1)] as const,
+      ),
     );
   const [scrollTree, scrollText] = [await scroll("[role=tree]"), await scroll(".cm-scroller")];
 

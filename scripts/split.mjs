@@ -92,5 +92,8 @@ if (process.env.TRUNK_PROFILE === "release") {
     hook(first.replace("_bg.wasm", ".js"), address);
     modules.push(second);
   }
-  for (const module of modules) run("wasm-opt", module, "-O3", "-o", module);
+  // A browser speeds a function up only for its next call, so one that is called in a loop must not be
+  // inlined into a caller that runs once.
+  const inlining = "--one-caller-inline-max-function-size=40";
+  for (const module of modules) run("wasm-opt", module, "-O3", inlining, "-o", module);
 }

@@ -14,6 +14,7 @@ mod host;
 mod jobs;
 mod layers;
 mod library;
+mod memory;
 mod pointer;
 mod resources;
 mod screen;
@@ -24,6 +25,7 @@ mod teach;
 mod ui;
 mod update;
 mod viewer;
+mod warm_up;
 mod workspace;
 
 use leptos::task::spawn_local;
@@ -41,5 +43,6 @@ fn main() {
         autosave::watch_page();
         commands::watch_keys();
         host::start_scripting(bridge::Core, backend);
+        warm_up::run().await;
     });
 }

@@ -1,10 +1,12 @@
 //! The way from a change to the screen: read, draw, and only then tell the panels.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::time::Duration;
 
+use js_sys::Promise;
 use leptos::prelude::*;
-use leptos::task::spawn_local;
+use wasm_bindgen::JsValue;
+use wasm_bindgen_futures::{JsFuture, future_to_promise};
 
 use crate::state::{app, doc, publish, singleton};
 use crate::{host, resources, viewer};
@@ -18,6 +20,8 @@ const QUIET: f64 = 250.0;
 struct Updates {
     /// Whether the document has changes that are not read yet.
     busy: Cell<bool>,
+    /// The reading that is under way, or the last one.
+    work: RefCell<Option<Promise>>,
     refresh_due: Cell<bool>,
 }
 
@@ -31,16 +35,21 @@ pub fn is_busy() -> bool {
 /// To be called after each change to the document. A run of changes in one task is drawn once.
 pub fn changed() {
     if !updates().busy.replace(true) {
-        spawn_local(async {
+        let work = future_to_promise(async {
             finish_reading().await;
             viewer::draw_if_free();
+            Ok(JsValue::UNDEFINED)
         });
+        updates().work.replace(Some(work));
     }
 }
 
 /// Returns when a frame with every change so far has been submitted.
 pub async fn settle() {
-    finish_reading().await;
+    // Waiting on the work itself resumes in the task that ends it, before the browser paints.
+    while let Some(work) = is_busy().then(|| updates().work.borrow().clone()).flatten() {
+        let _ = JsFuture::from(work).await;
+    }
     viewer::draw_if_stale();
 }
 

@@ -1,6 +1,6 @@
 //! Makes normals for polygons: smooth across edges that bend less than a crease angle.
 
-use glam::{Vec3, Vec3A};
+use glam::{Vec3, Vec3A, Vec4};
 use rustc_hash::FxHashMap;
 
 use super::polygons::runs;
@@ -15,7 +15,7 @@ pub fn newell(mut points: impl Iterator<Item = Vec3>) -> Vec3 {
     points.fold((Vec3::ZERO, Vec3::ZERO), add).0
 }
 
-#[inline]
+#[inline(always)]
 pub(super) fn face_normal(points: &[Vec3], face: &[i32]) -> Vec3 {
     let point = |index: i32| points[index as usize];
     let normal = match *face {
@@ -36,6 +36,22 @@ pub(super) fn corner_normal(points: &[Vec3], face: &[i32]) -> Vec3 {
     .unwrap_or_else(|| face_normal(points, face))
 }
 
+/// For each point, the sum of its faces' normals, and their number.
+#[inline(never)]
+fn sums(points: &[Vec3], corners: &[i32], facing: impl Fn(&[Vec3], &[i32]) -> Vec3) -> Vec<Vec4> {
+    let mut sums = vec![Vec4::ZERO; points.len()];
+    for (_, face) in runs(corners) {
+        let normal = facing(points, face);
+        let counted = normal.extend(f32::from(normal != Vec3::ZERO));
+        face.iter().for_each(|&point| sums[point as usize] += counted);
+    }
+    sums
+}
+
+fn means(sums: &[Vec4]) -> Vec<Vec3> {
+    sums.iter().map(|sum| Vec3A::from_vec4(*sum).normalize_or_zero().into()).collect()
+}
+
 pub(super) struct Smoothing {
     /// For each point, the mean normal of its faces.
     pub means: Vec<Vec3>,
@@ -54,13 +70,7 @@ pub(super) struct Creases {
 impl Smoothing {
     /// A grid has no creases.
     pub fn of_grid(points: &[Vec3], corners: &[i32]) -> Self {
-        let mut means = vec![Vec3::ZERO; points.len()];
-        for (_, face) in runs(corners) {
-            let normal = corner_normal(points, face);
-            face.iter().for_each(|&point| means[point as usize] += normal);
-        }
-        means.iter_mut().for_each(|mean| *mean = mean.normalize_or_zero());
-        Self { means, creases: None }
+        Self { means: means(&sums(points, corners, corner_normal)), creases: None }
     }
 
     /// With `weld`, points at the same place count as one.
@@ -85,18 +95,18 @@ impl Smoothing {
             return welded;
         }
 
-        let mut means = vec![Vec3::ZERO; points.len()];
-        let mut face_normals = Vec::with_capacity(corners.len() / 4 + 1);
-        for (_, face) in runs(corners) {
-            let normal = face_normal(points, face);
-            face.iter().for_each(|&point| means[point as usize] += normal);
-            face_normals.push(normal);
-        }
-        means.iter_mut().for_each(|mean| *mean = mean.normalize_or_zero());
-
-        // Faces within half the angle of their mean are within the whole angle of each other.
+        // Faces within half the angle of their mean are within the whole angle of each other. Each
+        // normal adds at most 1 to the length of their sum, so that length often shows it at once.
         let crease_angle = crease_angle.min(std::f32::consts::PI);
         let near = (crease_angle / 2.0).cos();
+        let sums = sums(points, corners, face_normal);
+        let means = means(&sums);
+        if sums.iter().zip(&means).all(|(sum, mean)| sum.truncate().dot(*mean) >= sum.w - 1.0 + near) {
+            return Self { means, creases: None };
+        }
+        drop(sums);
+
+        let face_normals: Vec<Vec3> = runs(corners).map(|(_, face)| face_normal(points, face)).collect();
         let mut creased = vec![false; points.len()];
         for ((_, face), &normal) in runs(corners).zip(&face_normals) {
             for &point in face {

@@ -140,8 +140,7 @@ impl Polygons<'_> {
 
     /// Drops the runs that name missing points, and the points that nothing needs if they are many.
     fn tidy(&mut self) -> usize {
-        let mut needed =
-            self.corners.iter().max().map_or(0, |&max| max.max(-1).wrapping_add(1) as u32 as usize);
+        let mut needed = self.corners.iter().copied().fold(-1, i32::max).wrapping_add(1) as u32 as usize;
         if needed > self.points.len() {
             let count = self.points.len();
             let whole = self.corners.to_mut().split_mut(|&corner| corner < 0);

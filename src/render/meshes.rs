@@ -65,10 +65,7 @@ impl Stream {
         for first in (0..count).step_by(CHUNK / words) {
             let (start, length) = (self.pending.len(), (count - first).min(CHUNK / words));
             self.pending.resize(start + length * words, 0);
-            for (offset, place) in bytemuck::cast_slice_mut(&mut self.pending[start..]).iter_mut().enumerate()
-            {
-                *place = element(first + offset);
-            }
+            fill(bytemuck::cast_slice_mut(&mut self.pending[start..]), first, &element);
             if self.pending.len() + words > CHUNK {
                 self.flush(uploader);
             }
@@ -93,6 +90,12 @@ impl Stream {
         pending.clear();
         self.pending = pending;
     }
+}
+
+/// A function of its own, which a browser can optimise between one chunk and the next.
+#[inline(never)]
+fn fill<T>(places: &mut [T], first: usize, element: &impl Fn(usize) -> T) {
+    places.iter_mut().zip(first..).for_each(|(place, index)| *place = element(index));
 }
 
 struct Page {

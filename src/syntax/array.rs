@@ -11,6 +11,8 @@ use super::{Change, Note, Numbers, Value, hints};
 
 const MARK_EVERY: usize = 2048;
 const MAX_NOTES: usize = 5;
+/// The length from which a list gets a buffer of its own.
+const LONG: usize = 1 << 15;
 
 #[derive(Debug)]
 pub struct Array<T> {
@@ -47,7 +49,7 @@ impl Number for f32 {
 
     #[inline(always)]
     fn parse(bytes: &[u8]) -> Option<(Self, usize)> {
-        fast_float2::parse_partial::<f32, _>(bytes).ok().filter(|(value, _)| value.is_finite())
+        short_decimal(bytes).or_else(|| any_float(bytes))
     }
 
     fn wrap(numbers: Numbers<Self>) -> Value {
@@ -57,6 +59,42 @@ impl Number for f32 {
     fn unwrap(value: &Value) -> Option<&Numbers<Self>> {
         if let Value::Floats(numbers) = value { Some(numbers) } else { None }
     }
+}
+
+/// A number such as `-12.3456`, which is nearly all of a scene. The division of two exact values,
+/// with this few digits, rounds as the general method does.
+#[inline(always)]
+fn short_decimal(bytes: &[u8]) -> Option<(f32, usize)> {
+    const POWERS: [f64; 16] =
+        [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15];
+    let window: &[u8; 16] = bytes.first_chunk()?;
+    let negative = window[0] == b'-';
+    let (mut len, mut digits) = (usize::from(negative), 0u64);
+    let mut take_digits = |len: &mut usize| {
+        let start = *len;
+        while let Some(digit) =
+            window.get(*len).map(|byte| byte.wrapping_sub(b'0')).filter(|&digit| digit < 10)
+        {
+            digits = digits * 10 + u64::from(digit);
+            *len += 1;
+        }
+        *len - start
+    };
+    let (whole, mut decimals) = (take_digits(&mut len), 0);
+    if window.get(len) == Some(&b'.') {
+        len += 1;
+        decimals = take_digits(&mut len);
+    }
+    if whole == 0 || window.get(len)? | 0x20 == b'e' || digits >= 1 << 27 {
+        return None;
+    }
+    let value = (f64::from(digits as i32) / POWERS[decimals % 16]) as f32;
+    Some((f32::from_bits(value.to_bits() | u32::from(negative) << 31), len))
+}
+
+#[inline(never)]
+fn any_float(bytes: &[u8]) -> Option<(f32, usize)> {
+    fast_float2::parse_partial::<f32, _>(bytes).ok().filter(|(value, _)| value.is_finite())
 }
 
 impl Number for i32 {
@@ -196,6 +234,12 @@ pub(super) fn list<T: Number>(
                 marks.extend((faults == 0).then_some(Mark { offset, count: buffer.len() }));
                 next_mark = buffer.len() + MARK_EVERY;
                 lexer.stop_if(stops_at);
+                if next_mark > buffer.capacity() && buffer.len() >= LONG {
+                    // Growing by doubling would copy a long list several times, and leave holes in memory.
+                    let rest = memchr::memchr(b']', lexer.rest().as_bytes()).unwrap_or(0);
+                    let expected = rest as f64 * buffer.len() as f64 / offset as f64;
+                    buffer.reserve_exact((expected * 1.02) as usize + buffer.len() / 8);
+                }
             }
             buffer.push(value);
         } else if matches!(byte, b',' | b']') {
@@ -216,7 +260,7 @@ pub(super) fn list<T: Number>(
         return buffer[..].into();
     }
     // Copying a short list keeps the buffer for the next one; a long one takes it along.
-    let mut values = if buffer.len() < 1 << 16 { buffer.clone() } else { std::mem::take(buffer) };
+    let mut values = if buffer.len() < LONG { buffer.clone() } else { std::mem::take(buffer) };
     values.shrink_to_fit();
     Numbers::Shared(Rc::new(Array {
         values,
@@ -289,5 +333,23 @@ impl<T> Numbers<T> {
     fn last_mark(&self, precedes: impl Fn(&Mark) -> bool) -> Mark {
         let marks = if let Self::Shared(array) = self { &array.marks[..] } else { &[] };
         marks[..marks.partition_point(precedes)].last().copied().unwrap_or(Mark { offset: 0, count: 0 })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { cases: 5000, rng_seed: prop::test_runner::RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+        #[test]
+        fn the_short_way_reads_what_the_library_reads(number in "-?[0-9]{1,5}(\\.0{0,7}[0-9]{0,9})?(e-?[0-9])?") {
+            let text = format!("{number},                ");
+            let bits = |found: Option<(f32, usize)>| found.map(|(value, len)| (value.to_bits(), len));
+            prop_assert_eq!(bits(f32::parse(text.as_bytes())), bits(any_float(text.as_bytes())));
+        }
     }
 }

@@ -37,7 +37,7 @@ impl Highlight {
 }
 
 /// How far back the lexer starts. Only a string that is longer than this is coloured wrongly.
-const RUN_UP: usize = 64 << 10;
+const RUN_UP: usize = 8 << 10;
 
 /// The coloured spans that overlap `range`, in order.
 pub fn highlight(text: &str, range: Range<usize>) -> Vec<(Range<usize>, Highlight)> {
@@ -51,8 +51,8 @@ pub fn highlight(text: &str, range: Range<usize>) -> Vec<(Range<usize>, Highligh
         None => 0,
     };
     let mut lexer = Lexer::at(text, (start..).find(|&at| text.is_char_boundary(at)).unwrap_or(0));
-    let mut spans = Vec::new();
     let is_vrml = header::find(text).is_some_and(|found| found.0 == Dialect::Vrml97);
+    let mut spans: Vec<(Range<usize>, Highlight)> = Vec::new();
     while lexer.pos < range.end {
         let (token, span) = lexer.token_or_comment();
         let word = &text[span.clone()];
@@ -74,7 +74,16 @@ pub fn highlight(text: &str, range: Range<usize>) -> Vec<(Range<usize>, Highligh
             Token::Word if word.starts_with(char::is_lowercase) => Highlight::Field,
             Token::Word => Highlight::Constant,
         };
-        spans.push((span, highlight));
+        match spans.last_mut() {
+            // One span for a line of numbers keeps a long list cheap to show.
+            Some((last, Highlight::Number))
+                if highlight == Highlight::Number
+                    && text[last.end..span.start].bytes().all(|byte| matches!(byte, b' ' | b',')) =>
+            {
+                last.end = span.end
+            }
+            _ => spans.push((span, highlight)),
+        }
         if highlight == Highlight::Keyword && { lexer }.token_or_comment().0 != Token::Comment {
             let mut ahead = lexer;
             ahead.peek();

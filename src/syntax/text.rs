@@ -9,7 +9,7 @@ use super::Change;
 use super::encoding::stand_ins;
 
 /// The distance between checkpoints, in bytes.
-const STRIDE: usize = 16 << 10;
+const STRIDE: usize = 4 << 10;
 
 #[derive(Clone, Debug, Default)]
 pub struct Text {

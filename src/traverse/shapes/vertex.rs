@@ -152,7 +152,7 @@ pub(super) fn check_points(input: &mut Input, layout: &Layout, count: usize) {
     };
     if layout.is_indexed() {
         let indices = if node.has(Field::coordIndex) { node.ints(Field::coordIndex) } else { &[] };
-        if indices.iter().max().is_some_and(|&max| i64::from(max) >= count as i64)
+        if i64::from(indices.iter().copied().fold(-1, i32::max)) >= count as i64
             && let Some(place) = indices.iter().position(|&index| i64::from(index) >= count as i64)
         {
             let message =
