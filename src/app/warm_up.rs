@@ -8,6 +8,7 @@ use crate::{host, update};
 
 const ROUNDS: usize = 12;
 const SIDE: usize = 48;
+const TOUCHED: usize = 32 << 20;
 
 fn rehearsal() -> String {
     let cells = || (0..SIDE * (SIDE - 1) - 1).filter(|cell| cell % SIDE < SIDE - 1);
@@ -27,6 +28,8 @@ fn rehearsal() -> String {
 
 pub async fn run() {
     host::next_task().await;
+    // The first touch of a page of memory costs more than reading the numbers that fill it.
+    std::hint::black_box(vec![1u8; TOUCHED]);
     let text = rehearsal();
     for _ in 0..ROUNDS {
         host::next_task().await;
