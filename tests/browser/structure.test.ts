@@ -11,6 +11,7 @@ import {
   BLUE,
   difference,
   eventually,
+  GREEN,
   HEADER,
   load,
   looksLike,
@@ -162,13 +163,12 @@ test("what the culling camera cannot see leaves the picture", async (context) =>
   await press(page, "Culling");
   await page.getByRole("slider", { name: "View angle" }).fill("60");
   await says(page, "3 | shapes drawn", "0 | shapes culled", "1 | box tests");
-  await shows(page, RED);
+  await shows(page, GREEN);
   await becomes(() => page.locator("#labels span").allTextContents(), ["Culling camera"]);
-  const seen = (await patch(page, RED)).count;
   await page.getByRole("slider", { name: "View angle" }).fill("6");
   await page.getByRole("slider", { name: "Turn" }).fill("-14");
   await says(page, "1 | shapes drawn", "2 | shapes culled");
-  await eventually(async () => assert.ok((await patch(page, RED)).count < seen));
+  await shows(page, GREEN, false);
 });
 
 test("collisions tell false positives from hits, and count while things move", async (context) => {
