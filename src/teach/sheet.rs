@@ -24,7 +24,7 @@ pub enum Ink {
     Muted,
     /// For marks on a fill of another ink.
     Paper,
-    Chosen,
+
     Good,
     Doubtful,
     Bad,
@@ -43,7 +43,7 @@ impl Ink {
             Self::Plain => "ink",
             Self::Muted => "muted",
             Self::Paper => "paper",
-            Self::Chosen => "selection",
+
             Self::Good => "green",
             Self::Doubtful => "warning",
             Self::Bad => "error",
@@ -85,6 +85,8 @@ pub enum Block {
     Figures(Vec<(Ink, String, &'static str)>),
     /// The columns' titles are parted by `|`, and a column of numbers has `>` before its title.
     Table(&'static str, Vec<Row>),
+    /// Blocks that stay in sight at the foot of the panel.
+    Card(Vec<Block>),
     /// Which rows a table shows, and the pages before and after.
     Pager(String, [Option<Action>; 2]),
 }

@@ -226,7 +226,7 @@ pub fn show(document: &mut Document, tally: &mut Tally, sheet: &mut Sheet) {
         if !parts[side].path.0.is_empty() {
             let around = root.bounds_of(ranges[side]);
             sheet.boxes(sheet.pen(inks[side], 2.5).dashed(), &[around]);
-            sheet.label(around.max.into(), ["A", "B"][side], inks[side]);
+            sheet.label(around.center().with_y(around.max.y).into(), ["A", "B"][side], inks[side]);
         }
     }
     for (touches, ink) in [(false, Ink::Doubtful), (true, Ink::Bad)] {

@@ -64,8 +64,11 @@ pub fn show_cells(
         } else {
             Vec::new()
         };
-        sheet.overlay.lines(pen, &edges(&[outlined, leaves.clone()].concat(), &Affine3A::IDENTITY));
-        sheet.fill_boxes(pen.opacity(if whole.is_some() { 28 } else { 14 }), &leaves);
+        sheet.overlay.lines(
+            if leaves.len() > 400 { pen.opacity(140) } else { pen },
+            &edges(&[outlined, leaves.clone()].concat(), &Affine3A::IDENTITY),
+        );
+        sheet.fill_boxes(pen.opacity(if whole.is_some() { 20 } else { 14 }), &leaves);
     }
     pieces.caution(sheet);
     if levels.len() <= depth && crowded > capacity {

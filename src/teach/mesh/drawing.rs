@@ -148,7 +148,9 @@ impl Placed<'_> {
             }
         }
         for (ends, ink) in ends.iter().zip([Ink::Good, Ink::Blue, Ink::Bad]) {
-            sheet.lines(sheet.pen(ink, width), ends);
+            // What is current or wrong must show, even if it points into the shape.
+            let pen = sheet.pen(ink, width);
+            if width > 3.0 { sheet.overlay.lines(pen.on_top(), ends) } else { sheet.lines(pen, ends) }
         }
     }
 
@@ -216,6 +218,9 @@ impl Placed<'_> {
             let share = (0.5 / (all.len() as f32).sqrt()).clamp(0.04, 0.2);
             self.normals(&all[..all.len().min(ARROWS)], None, scale(share), width * 1.25, sheet);
         }
+        let is_wrong = |face: &usize| !anatomy.faces[*face].disagreeing.is_empty();
+        let wrong: Vec<usize> = all.iter().copied().filter(is_wrong).take(NUMBERS).collect();
+        self.normals(&wrong, None, scale(if is_fine { 0.05 } else { 0.19 }), 3.5, sheet);
         if all.len() > ARROWS && (options.normals || options.winding) {
             sheet.caution(&format!("Only the first {} faces have arrows.", count(ARROWS)));
         }
@@ -236,17 +241,19 @@ impl Placed<'_> {
         }
 
         let Some(current) = self.current else { return };
+        // The selected shape has the selection's colour already, so its entry needs another.
+        let veil = sheet.pen(Ink::Paper, 1.0).on_top().opacity(170);
         let (pen, places, mut outline) =
-            (sheet.pen(Ink::Chosen, 5.0).on_top(), self.places(current), Vec::new());
+            (sheet.pen(Ink::Rose, 6.0).on_top(), self.places(current), Vec::new());
         match self.list {
             List::Normals if self.has_normals() => {
                 let users: Vec<usize> =
                     self.faces_with_normal(current).into_iter().map(|face| face as usize).collect();
-                self.fill(pen.opacity(90), &users, sheet);
+                self.fill(veil, &users, sheet);
                 self.normals(&users[..users.len().min(ARROWS)], Some(current), scale(0.3), 4.0, sheet);
             }
             List::Faces | List::Normals => {
-                self.fill(pen.opacity(90), &[current], sheet);
+                self.fill(veil, &[current], sheet);
                 ring(&places, &mut outline);
                 if anatomy.listing.topology == Topology::Triangles {
                     self.winding(current, &mut outline);
@@ -264,6 +271,6 @@ impl Placed<'_> {
                 sheet.overlay.points(Pen { width: 14.0, ..pen }, &places);
             }
         }
-        sheet.label(mean(&places), &number(current).to_string(), Ink::Chosen);
+        sheet.label(mean(&places), &number(current).to_string(), Ink::Rose);
     }
 }

@@ -89,8 +89,10 @@ impl Placed<'_> {
             let name = format!("Given normal {given}, {}° off", angle.round() as u32);
             rows.push(row(Ink::Bad, &name, anatomy.listing.normals[given as usize]));
         }
-        sheet.table("Newell's method|>x|>y|>z", rows);
-        sheet.note("The edge from i to j adds (yᵢ − yⱼ)(zᵢ + zⱼ) to x, and likewise to y and z.");
+        let rule = "The edge i → j adds (yᵢ − yⱼ)(zᵢ + zⱼ) to x, and likewise to y and z.";
+        let blocks =
+            vec![Block::Table("Newell's method|>x|>y|>z", rows), Block::Note(Ink::Muted, rule.into())];
+        sheet.blocks.push(Block::Card(blocks));
     }
 
     fn row(&self, index: usize) -> Row {

@@ -136,7 +136,7 @@ impl MeshView {
         }
         placed.summarize(sheet);
         placed.draw(camera, options, sheet);
-        placed.explain(sheet);
         placed.tabulate(self.page, sheet);
+        placed.explain(sheet);
     }
 }

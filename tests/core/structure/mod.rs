@@ -73,12 +73,16 @@ fn shown(view: impl FnOnce(&mut Sheet)) -> (Vec<String>, Overlay) {
     let mut overlay = Overlay::default();
     let mut sheet = Sheet { blocks: Vec::new(), overlay: &mut overlay, color: &|_| [0, 0, 0, 255] };
     view(&mut sheet);
-    let lines = |block| match block {
+    (sheet.blocks.into_iter().flat_map(lines).collect(), overlay)
+}
+
+fn lines(block: Block) -> Vec<String> {
+    match block {
         Block::Headline(_, text) | Block::Note(_, text) | Block::Pager(text, _) => vec![text],
         Block::Figures(figures) => figures.iter().map(|(_, value, name)| format!("{value} {name}")).collect(),
+        Block::Card(blocks) => blocks.into_iter().flat_map(lines).collect(),
         Block::Table(_, rows) => rows.iter().map(|row| row.cells.join(" | ")).collect(),
-    };
-    (sheet.blocks.into_iter().flat_map(lines).collect(), overlay)
+    }
 }
 
 #[track_caller]

@@ -119,7 +119,7 @@ fn watch() {
     let aside = navigate::orbit(&spotlight.camera, glam::vec2(0.55, -0.6), viewer::up());
     let framed = Camera { lens: Camera::default().lens, ..aside }.framing(&bounds, viewer::aspect());
     // Framing goes by the sphere around the box, of which a frustum fills little.
-    viewer::move_camera(navigate::zoom(&framed, 1.3, glam::Vec2::ZERO, viewer::aspect()));
+    viewer::move_camera(navigate::zoom(&framed, 1.2, glam::Vec2::ZERO, viewer::aspect()));
 }
 
 fn cull_for_view() {

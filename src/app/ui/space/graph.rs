@@ -6,7 +6,6 @@ use ivlab::teach::graph::table::Table;
 use ivlab::teach::graph::{Graph, Options};
 use ivlab::teach::sheet::Action;
 use leptos::prelude::*;
-use wasm_bindgen::prelude::*;
 use web_sys::{Element, Event, KeyboardEvent};
 
 use super::sheet;
@@ -18,16 +17,6 @@ use crate::{host, selection, update};
 const PAGE: Setting = Setting::new("graph.page", "dag");
 const ALL_NODES: Setting = Setting::new("graph.all", "off");
 const FIT: Setting = Setting::new("graph.fit", "off");
-
-#[wasm_bindgen]
-extern "C" {
-    /// An element of the drawing.
-    type Drawn;
-    #[wasm_bindgen(method, js_name = scrollIntoView)]
-    fn scroll_into_view(this: &Drawn, options: &JsValue);
-    #[wasm_bindgen(method)]
-    fn focus(this: &Drawn);
-}
 
 singleton!(fn table_view() -> RefCell<Table> = RefCell::default());
 
@@ -81,15 +70,10 @@ fn drawing(unfolded: bool) -> AnyView {
     };
     Effect::new(move || {
         graph.track();
-        request_animation_frame(move || {
-            let pressed = pressed.try_update_value(Option::take).flatten();
-            let selector = pressed.as_deref().unwrap_or(".graph .node.chosen");
-            let Ok(Some(found)) = document().query_selector(selector) else { return };
-            let options =
-                js_sys::JSON::parse(r#"{"block": "nearest", "inline": "nearest"}"#).unwrap_or_default();
-            found.unchecked_ref::<Drawn>().scroll_into_view(&options);
-            pressed.inspect(|_| found.unchecked_ref::<Drawn>().focus());
-        });
+        match pressed.try_update_value(Option::take).flatten() {
+            Some(selector) => sheet::reveal(selector, true),
+            None => sheet::reveal(".graph .node.chosen".into(), false),
+        }
     });
     let export =
         move || host::download(if unfolded { "tree.svg" } else { "graph.svg" }, untrack(svg).as_bytes());

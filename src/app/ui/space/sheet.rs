@@ -10,6 +10,7 @@ use ivlab::overlay::{Label, Overlay};
 use ivlab::teach::sheet::{Action, Block, Ink, Row, Sheet};
 use ivlab::traverse::Fragment;
 use leptos::prelude::*;
+use wasm_bindgen::prelude::*;
 
 use crate::state::{app, doc, publish, singleton};
 use crate::ui::widgets::aria;
@@ -31,7 +32,8 @@ type Act = fn(&Action);
 struct Turn {
     drawn: RefCell<Drawn>,
     rests_until: Cell<f64>,
-    is_due: Cell<bool>,
+    /// Whether the view is behind the scene, and waits for its rest to end.
+    is_due: RwSignal<bool>,
     /// Asking the style sheet makes the browser lay the page out, so each answer is kept.
     colors: RefCell<Vec<((bool, Ink), Rgba)>>,
 }
@@ -60,14 +62,17 @@ fn take_turn(draw: &Draw, blocks: RwSignal<Vec<Block>>, into: &mut Overlay) {
         let mut sheet = Sheet { blocks: Vec::new(), overlay: &mut overlay, color: &color };
         draw(&mut sheet);
         publish(blocks, sheet.blocks);
+        publish(turn.is_due, false);
         let (scene, labels) = (overlay.scene.take(), std::mem::take(&mut overlay.labels));
         turn.drawn.replace((overlay.finish(), scene, labels));
         let cost = host::now() - start;
         turn.rests_until.set(if cost > QUICK { start + cost * (1.0 + REST) } else { 0.0 });
-    } else if !turn.is_due.replace(true) {
+    } else if !turn.is_due.get_untracked() {
+        turn.is_due.set(true);
         let wake = move || {
-            turn.is_due.set(false);
-            redraw();
+            if turn.is_due.get_untracked() {
+                redraw();
+            }
         };
         set_timeout(wake, Duration::from_millis((turn.rests_until.get() - start) as u64));
     }
@@ -94,8 +99,45 @@ pub fn live(follows_camera: bool, prepare: fn() -> Draw, act: Act) -> AnyView {
         layers::hide(LAYER);
         turn().drawn.take();
     });
-    let content = move || blocks.get().into_iter().map(|own| block(own, act)).collect::<Vec<_>>();
-    view! { <div class="sheet">{content}</div> }.into_any()
+    let current = |block: &Block| match block {
+        Block::Table(_, rows) => rows.iter().find(|row| row.is_current)?.cells.first().cloned(),
+        _ => None,
+    };
+    let current = Memo::new(move |_| blocks.with(|blocks| blocks.iter().find_map(current)));
+    Effect::new(move || {
+        current.track();
+        reveal(".sheet [aria-current=true]".into(), false);
+    });
+    view! {
+       <div class="sheet" aria-busy=|| aria(turn().is_due.get())>{move || all(blocks.get(), act)}</div>
+    }
+    .into_any()
+}
+
+fn all(blocks: Vec<Block>, act: Act) -> AnyView {
+    blocks.into_iter().map(|own| block(own, act)).collect::<Vec<_>>().into_any()
+}
+
+#[wasm_bindgen]
+extern "C" {
+    /// An element of the page or of a drawing in it.
+    type Shown;
+    #[wasm_bindgen(method, js_name = scrollIntoView)]
+    fn scroll_into_view(this: &Shown, options: &JsValue);
+    #[wasm_bindgen(method)]
+    fn focus(this: &Shown);
+}
+
+/// Scrolls to an element once the panel has been drawn, and perhaps gives it the keyboard.
+pub fn reveal(selector: String, focus: bool) {
+    request_animation_frame(move || {
+        let Ok(Some(found)) = document().query_selector(&selector) else { return };
+        let options = js_sys::JSON::parse(r#"{"block": "nearest", "inline": "nearest"}"#);
+        found.unchecked_ref::<Shown>().scroll_into_view(&options.unwrap_or_default());
+        if focus {
+            found.unchecked_ref::<Shown>().focus();
+        }
+    });
 }
 
 fn run(action: &Option<Action>, act: Act) {
@@ -170,6 +212,7 @@ fn block(block: Block, act: Act) -> AnyView {
             };
             part("figures", None, None, figures.into_iter().map(figure).collect::<Vec<_>>().into_any())
         }
+        Block::Card(blocks) => part("card", None, None, all(blocks, act)),
         Block::Table(columns, rows) => table(columns, rows, act),
         Block::Pager(text, [before, after]) => {
             let turn = |action, title: &str| button("plain", false, action, act, title.to_owned().into_any());
