@@ -1,4 +1,4 @@
-// Times the Graph, Mesh and Bounds views on the large scenes, with one shape selected.
+// Times the Graph, Mesh and Bounds views on the large scenes.
 //
 //   ./dev build && node --import tsx benches/structure.ts
 //
@@ -20,10 +20,10 @@ const VIEWS = [
   ["Bounds", "Boxes"],
   ["Bounds", "Volumes"],
   ["Bounds", "Culling"],
-  ["Bounds", "Collisions"],
   ["Bounds", "Trees", "Octree"],
   ["Bounds", "Trees", "Quadtree"],
   ["Bounds", "Trees", "BSP tree"],
+  ["Bounds", "Collisions"],
 ];
 
 const browser = await launch("webgl2");
@@ -52,10 +52,13 @@ for (const scene of ["nodes", "instances"]) {
   const digit = await page.evaluate((at) => ivlab.text().indexOf(".", at) + 1, at);
 
   await page.getByRole("button", { name: /side panel/i }).click();
-  await page.getByRole("tab", { name: "Graph" }).click();
-  await page.getByRole("button", { name: "Instance table" }).click();
-  await page.getByRole("button", { name: "20", exact: true }).click();
   for (const [tab, ...buttons] of VIEWS) {
+    if (buttons.includes("Collisions")) {
+      // A group near the top is tested against all the rest.
+      await page.getByRole("tab", { name: "Graph" }).click();
+      await page.getByRole("button", { name: "DAG" }).click();
+      await page.locator(".graph .level-2 [data-select]").first().click();
+    }
     await page.getByRole("tab", { name: tab, exact: true }).click();
     for (const name of buttons) await page.getByRole("button", { name, exact: true }).click();
     const times = [];

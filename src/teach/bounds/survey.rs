@@ -11,7 +11,7 @@ use super::{drawn, is_sound};
 use crate::document::Document;
 use crate::geometry::Aabb;
 use crate::scene::{Path, Step};
-use crate::schema::Category;
+use crate::schema::{Category, Kind};
 use crate::syntax::Node;
 use crate::traverse::{Fragment, Item, Observer, State, Visit};
 
@@ -74,6 +74,8 @@ struct Surveyor {
     /// The number of parts by the length of their paths.
     counts: Vec<usize>,
     visits: usize,
+    /// The matrix in force after the last node.
+    matrix: Affine3A,
 }
 
 impl Surveyor {
@@ -81,8 +83,9 @@ impl Surveyor {
         &mut self.survey.parts[self.open.last().copied().unwrap_or(0)]
     }
 
-    fn has_room(&self) -> bool {
-        let on_level = self.counts.get(self.open.len()).copied().unwrap_or(0);
+    /// Whether there is room for a part so many levels below the current one's children.
+    fn has_room(&self, below: usize) -> bool {
+        let on_level = self.counts.get(self.open.len() + below).copied().unwrap_or(0);
         on_level < LEVEL_PARTS && self.survey.parts.len() < PARTS
     }
 
@@ -90,6 +93,24 @@ impl Surveyor {
     fn way_on(&self) -> Option<&Step> {
         let here = &self.survey.parts[*self.open.last()?].path;
         self.selected.0.strip_prefix(&here.0[..])?.first()
+    }
+
+    fn begin(&mut self, step: Step, is_shape: bool, first: u32) {
+        let axes = self.matrix.matrix3;
+        let is_regular = axes.determinant().abs()
+            > 1e-3 * axes.x_axis.length() * axes.y_axis.length() * axes.z_axis.length();
+        let (matrix, parent) = (self.matrix, self.current());
+        let part = Part {
+            path: parent.path.join(step),
+            is_shape,
+            ordinals: first..first,
+            frame: if is_regular && matrix.inverse().is_finite() { matrix } else { parent.frame },
+            ..Part::default()
+        };
+        self.counts.resize(self.counts.len().max(self.open.len() + 1), 0);
+        self.counts[self.open.len()] += 1;
+        self.open.push(self.survey.parts.len());
+        self.survey.parts.push(part);
     }
 
     fn close(&mut self, end: u32) {
@@ -128,39 +149,35 @@ impl Surveyor {
 }
 
 impl Observer for Surveyor {
-    fn may_skip(&mut self, _: &Node, indices: Range<usize>, _: Range<u32>) -> bool {
-        self.hidden > 0
-            || !(self.has_room()
-                || self.way_on().is_some_and(|step| indices.contains(&(step.index as usize))))
+    fn may_skip(&mut self, parent: &Node, indices: Range<usize>, ordinals: Range<u32>) -> bool {
+        if self.hidden > 0 {
+            return true;
+        } else if self.way_on().is_some_and(|step| indices.contains(&(step.index as usize))) {
+            return false;
+        }
+        // A group whose children have no room needs no visit, since the draw list knows its box.
+        let is_plain = matches!(parent.kind, Kind::Separator | Kind::Group) && indices.len() == 1;
+        if self.has_room(0) && !self.has_room(1) && is_plain {
+            self.begin(Step::new(parent, None, indices.start), false, ordinals.start);
+            self.close(ordinals.end);
+            return true;
+        }
+        !self.has_room(0)
     }
 
     fn enter(&mut self, visit: &Visit, state: &State) -> bool {
         let category = visit.node.kind.spec().category;
         let draws =
             matches!(category, Category::Grouping | Category::Kit | Category::Other | Category::Shape);
-        self.visits += 1;
+        (self.visits, self.matrix) = (self.visits + 1, state.matrix);
         if self.hidden > 0
             || !draws
-            || !(self.has_room() || self.way_on().is_some_and(|way| visit.takes(way)))
+            || !(self.has_room(0) || self.way_on().is_some_and(|way| visit.takes(way)))
         {
             self.hidden += 1;
             return self.visits < VISITS;
         }
-        let axes = state.matrix.matrix3;
-        let is_regular = axes.determinant().abs()
-            > 1e-3 * axes.x_axis.length() * axes.y_axis.length() * axes.z_axis.length();
-        let parent = self.current();
-        let part = Part {
-            path: parent.path.join(visit.step()),
-            is_shape: category == Category::Shape,
-            ordinals: visit.ordinal..visit.ordinal,
-            frame: if is_regular && state.matrix.inverse().is_finite() { state.matrix } else { parent.frame },
-            ..Part::default()
-        };
-        self.counts.resize(self.counts.len().max(self.open.len() + 1), 0);
-        self.counts[self.open.len()] += 1;
-        self.open.push(self.survey.parts.len());
-        self.survey.parts.push(part);
+        self.begin(visit.step(), category == Category::Shape, visit.ordinal);
         true
     }
 
@@ -171,7 +188,8 @@ impl Observer for Surveyor {
         }
     }
 
-    fn leave(&mut self, visit: &Visit, _: &State) -> bool {
+    fn leave(&mut self, visit: &Visit, state: &State) -> bool {
+        self.matrix = state.matrix;
         match self.hidden {
             0 => self.close(visit.ordinal),
             _ => self.hidden -= 1,
@@ -189,6 +207,7 @@ impl Survey {
             hidden: 0,
             counts: vec![1],
             visits: 0,
+            matrix: Affine3A::IDENTITY,
         };
         document.traverse(|traversal, cache| traversal.observe(cache, &mut surveyor));
         // If the traversal was cut short, the groups that it was in have no known end.
