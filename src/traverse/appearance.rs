@@ -146,10 +146,9 @@ pub(super) fn look(state: &State, traits: Traits, texture: Option<(&Node, Rc<Ima
         },
         ..Look::default()
     };
-    look.clip_planes =
-        state.gathered(Slot::ClipPlanes).iter().filter_map(clip_plane).take(MAX_CLIP_PLANES).collect();
+    look.clip_planes = state.gathered(Slot::ClipPlanes).iter().filter_map(clip_plane).collect();
     if look.lit {
-        look.lights = state.gathered(Slot::Lights).iter().take(MAX_LIGHTS).map(light).collect();
+        look.lights = state.gathered(Slot::Lights).iter().map(light).collect();
     }
     match traits.topology {
         Topology::Triangles => {

@@ -29,7 +29,9 @@ const TINY: u32 = 4;
 const SMALL: u32 = 512;
 const FULL: usize = 8192;
 /// The most items and placements that one traversal may store.
-const MAX_STORED: usize = 6_000_000;
+const MAX_STORED: usize = 5_000_000;
+/// A look or a mesh that no other item shares takes about the room of this many items.
+const OWN_PARTS: usize = 8;
 
 /// A fragment with all that its making found.
 #[derive(Default)]
@@ -240,7 +242,8 @@ impl<'a> Walker<'a> {
 
     #[inline]
     pub fn add_item(&mut self, node: &Node, mut item: Item) -> Flow {
-        self.count(node, 1, 1)?;
+        let is_new = Rc::strong_count(&item.look) == 1 || Rc::strong_count(&item.mesh) == 1;
+        self.count(node, 1, if is_new { OWN_PARTS } else { 1 })?;
         if self.observer.is_none() {
             let fragment = &mut self.draft.fragment;
             item.ordinal = fragment.instances;
@@ -248,6 +251,10 @@ impl<'a> Walker<'a> {
             fragment.billboards |= item.look.billboard;
             fragment.triangles += item.mesh.triangle_count() as u64;
             fragment.bounds = grown(fragment.bounds, item.bounds(&Affine3A::IDENTITY));
+            if fragment.items.len() == fragment.items.capacity() && fragment.items.len() >= MAX_STORED / 5 {
+                // Doubling a list of millions would take up to twice the memory that it needs.
+                fragment.items.reserve_exact(fragment.items.len() / 2);
+            }
             fragment.items.push(item);
         }
         Ok(())

@@ -6,8 +6,12 @@ use std::cell::Cell;
 
 use glam::Affine3A;
 
+use super::{MAX_CLIP_PLANES, MAX_LIGHTS};
 use crate::schema::{Constant, Field, Kind};
 use crate::syntax::Node;
+
+/// The most profiles or texture transforms that are in force at once.
+const MAX_GATHERED: usize = 4096;
 
 macro_rules! slots {
     ($($slot:ident: $kind:ident . $field:ident,)*) => {
@@ -101,6 +105,8 @@ pub struct Gathered<'a> {
     /// The coordinates that a profile indexes.
     pub coordinates: Option<&'a Node>,
     previous: i32,
+    /// How many members come before it.
+    rank: usize,
 }
 
 pub struct State<'a> {
@@ -109,6 +115,8 @@ pub struct State<'a> {
     pub matrix: Affine3A,
     settings: [Setting<'a>; SLOTS.len()],
     undo: Vec<(Slot, Setting<'a>)>,
+    /// The slots that `undo` has taken since the last save. It needs each only once.
+    logged: Cell<u64>,
     links: Vec<Gathered<'a>>,
     /// The slots that anything has set.
     set: u64,
@@ -125,6 +133,7 @@ pub struct State<'a> {
 pub(super) struct Saved {
     pub matrix: Affine3A,
     undo: usize,
+    logged: u64,
     links: usize,
     set: u64,
     local: u64,
@@ -145,8 +154,8 @@ impl Default for State<'_> {
     fn default() -> Self {
         let settings =
             std::array::from_fn(|index| Setting { node: None, field: SLOTS[index].2, number: 0, stamp: 0 });
-        let (undo, links, reads, all_reads) = Default::default();
-        Self { matrix: Affine3A::IDENTITY, settings, undo, links, set: 0, local: 0, reads, all_reads }
+        let (undo, logged, links, reads, all_reads) = Default::default();
+        Self { matrix: Affine3A::IDENTITY, settings, undo, logged, links, set: 0, local: 0, reads, all_reads }
     }
 }
 
@@ -220,7 +229,10 @@ impl<'a> State<'a> {
 impl<'a> State<'a> {
     #[inline]
     fn put(&mut self, slot: Slot, setting: Setting<'a>) {
-        self.undo.push((slot, std::mem::replace(&mut self.settings[slot as usize], setting)));
+        let old = std::mem::replace(&mut self.settings[slot as usize], setting);
+        if self.logged.replace(self.logged.get() | slot.bit()) & slot.bit() == 0 {
+            self.undo.push((slot, old));
+        }
         self.set |= slot.bit();
         self.local |= slot.bit();
     }
@@ -242,12 +254,21 @@ impl<'a> State<'a> {
     pub(super) fn gather(&mut self, slot: Slot, node: &'a Node, restart: bool) {
         let (previous, mut stamp) =
             if restart { (0, 0) } else { (self.setting(slot).number, self.setting(slot).stamp) };
+        let room = match slot {
+            Slot::Lights => MAX_LIGHTS,
+            Slot::ClipPlanes => MAX_CLIP_PLANES,
+            _ => MAX_GATHERED,
+        };
+        let rank = self.links.get((previous - 1) as usize).map_or(0, |last| last.rank + 1);
+        if rank >= room {
+            return;
+        }
         let coordinates = if slot == Slot::Profiles { self.node(Slot::ProfileCoordinates) } else { None };
         if matches!(slot, Slot::Lights | Slot::ClipPlanes) {
             stamp = mix_floats(stamp, self.matrix.to_cols_array());
         }
         stamp = mix(mix(stamp, node.id), coordinates.map_or(0, |node| node.id));
-        self.links.push(Gathered { node, matrix: self.matrix, coordinates, previous });
+        self.links.push(Gathered { node, matrix: self.matrix, coordinates, previous, rank });
         let number = self.links.len() as i32;
         self.put(slot, Setting { node: Some(node), field: SLOTS[slot as usize].2, number, stamp });
     }
@@ -257,6 +278,7 @@ impl<'a> State<'a> {
         Saved {
             matrix: self.matrix,
             undo: self.undo.len(),
+            logged: self.logged.replace(0),
             links: self.links.len(),
             set: self.set,
             local: self.local,
@@ -271,6 +293,7 @@ impl<'a> State<'a> {
             self.settings[slot as usize] = setting;
         }
         self.links.truncate(saved.links);
+        self.logged.set(saved.logged);
         (self.matrix, self.set, self.local) = (saved.matrix, saved.set, saved.local);
     }
 }
