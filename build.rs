@@ -84,7 +84,7 @@ fn constant(field: &FieldRow) -> String {
     let ty = &field.ty[2..];
     if let Some(text) = field.default.strip_prefix('"') {
         format!("Constant::Text({:?})", text.trim_end_matches('"'))
-    } else if field.default.is_empty() {
+    } else if field.default.is_empty() || matches!(ty, "String" | "Name" | "Node") {
         "Constant::None".into()
     } else if ty == "BitMask" {
         format!("Constant::Ints(&[{}])", words().map(integer).fold(0, |mask, bit| mask | bit))

@@ -42,6 +42,11 @@ type Outcome = Result<bool, String>;
 
 fn main() -> ExitCode {
     let command = Command::parse();
+    if std::env::var_os("XDG_RUNTIME_DIR").is_none() {
+        // With no desktop, Mesa's search for the one that it would prefer prints an error of its own.
+        // SAFETY: no other thread has started yet.
+        unsafe { std::env::set_var("NODEVICE_SELECT", "1") };
+    }
     let run = move || match command {
         Command::Check(args) => check::run(&args),
         Command::Info(args) => info::run(&args),
