@@ -30,8 +30,24 @@ These are the types that ivlab reads. Each is supported in one of these ways:
 
 A VRML97 file names each `VRML…` type without that prefix, and an Inventor file with it.
 A Coin3D extension is not part of Inventor 2.1 or VRML 1.0. A type that is not listed is kept and
-reported once.
+reported once. [Compatibility](compatibility.md) tells how the picture differs from Coin3D's.
 ";
+
+/// What is left out of a type that otherwise takes effect.
+fn caveat(kind: Kind) -> &'static str {
+    match kind {
+        Kind::Font | Kind::FontStyle => " The nearest bundled face stands in for the named one.",
+        Kind::PerspectiveCamera | Kind::OrthographicCamera => {
+            " The clipping distances are fitted to the scene, and the viewport is never cropped."
+        }
+        Kind::FrustumCamera => " The view is centred, and the clipping distances are fitted to the scene.",
+        Kind::DrawStyle => " `linePatternScaleFactor` is unused.",
+        Kind::ShapeHints => " `faceType` is unused, since any face may be concave.",
+        Kind::TextureUnit => " Only unit 0 is drawn.",
+        Kind::WWWInline => " No box stands in for a scene that is missing.",
+        _ => "",
+    }
+}
 
 fn types(category: Category) -> Vec<&'static NodeType> {
     let mut types: Vec<_> = Kind::all().filter(|ty| ty.category == category).collect();
@@ -50,7 +66,7 @@ fn support(ty: &NodeType) -> String {
         behaviour if behaviour != ty.kind => format!("Read as {}", link(behaviour.name())),
         _ => "Supported".into(),
     };
-    format!("{how}.{}", if ty.coin { " A Coin3D extension." } else { "" })
+    format!("{how}.{}{}", caveat(ty.kind), if ty.coin { " A Coin3D extension." } else { "" })
 }
 
 fn row(field: &FieldSpec) -> String {
