@@ -18,6 +18,7 @@ pub const FORMAT: &str = "M2.5 3.5h8M5.5 6.5h8M5.5 9.5h6M2.5 12.5h4";
 pub const FRAME: &str = "M2.5 6V2.5H6M10 2.5h3.5V6M13.5 10v3.5H10M6 13.5H2.5V10";
 pub const GRID: &str = "M2.5 5.5h11M2.5 10.5h11M5.5 2.5v11M10.5 2.5v11";
 pub const HOME: &str = "M2.5 7.5L8 2.5l5.5 5M4 6.5v7h8v-7M8 13.5v-3";
+pub const INFO: &str = "M8 2a6 6 0 1 0 0 12A6 6 0 0 0 8 2zM8 7.5V11M8 5.2v.1";
 pub const KEYS: &str = "M1.5 4h13v8h-13zM4 6.5h.1M6.6 6.5h.1M9.3 6.5h.1M12 6.5h.1M5 9.5h6";
 pub const LINK: &str = "M6.5 9.5l3-3M7.5 4.5l1-1a2.8 2.8 0 0 1 4 4l-1 1M8.5 11.5l-1 1a2.8 2.8 0 0 1-4-4l1-1";
 pub const MORE: &str = "M3.5 7.6v.8M8 7.6v.8M12.5 7.6v.8";

@@ -27,7 +27,7 @@ struct Head {
     name: String,
     help: &'static str,
     instances: u64,
-    /// Whether its fields can take a `~` to any effect.
+    /// Whether it sets what later nodes inherit, so that a `~` has an effect.
     is_property: bool,
 }
 
@@ -88,7 +88,7 @@ pub fn tab() -> AnyView {
             {move || heading(head.get())}
             <div class="fields">{fields}</div>
             {EDITORS.iter().map(|editor| editor()).collect::<Vec<_>>()}
-            {move || inheritance(inherited.get())}
+            {move || inheritance(inherited.get(), head.get().is_some_and(|head| head.is_property))}
         </div>
     }
     .into_any()
@@ -302,7 +302,8 @@ fn field(cells: Cells, row: FieldRow, ignorable: bool) -> AnyView {
     .into_any()
 }
 
-fn inheritance(rows: Option<Vec<Inherited>>) -> AnyView {
+fn inheritance(rows: Option<Vec<Inherited>>, is_property: bool) -> AnyView {
+    let title = if is_property { "In force before this node" } else { "Inherited" };
     let Some(rows) = rows else { return remark("This node is not drawn here, so it inherits nothing.") };
     let line = |Inherited { name, value, color, origin, source }| {
         let swatch =
@@ -318,6 +319,6 @@ fn inheritance(rows: Option<Vec<Inherited>>) -> AnyView {
         view! { <tr><th scope="row">{name}</th><td>{swatch}{value}</td><td>{origin}</td></tr> }
     };
     (!rows.is_empty())
-        .then(|| view! { <h3>"Inherited"</h3><table class="inherited">{rows.into_iter().map(line).collect::<Vec<_>>()}</table> })
+        .then(|| view! { <h3>{title}</h3><table class="inherited">{rows.into_iter().map(line).collect::<Vec<_>>()}</table> })
         .into_any()
 }

@@ -109,7 +109,7 @@ fn splitter(label: &'static str, width: Preference<f64>, edge: Edge) -> AnyView 
 
 fn toast() -> Option<impl IntoView> {
     let notice = app().notice.get()?;
-    let (role, icon) = if notice.is_error { ("alert", icons::ERROR) } else { ("status", icons::CHECK) };
+    let (role, icon) = if notice.is_error { ("alert", icons::ERROR) } else { ("status", icons::INFO) };
     Some(view! {
         <div class="toast" role=role>
             {widgets::icon(icon, if notice.is_error { "error" } else { "muted" })}

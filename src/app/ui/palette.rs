@@ -74,7 +74,7 @@ pub fn open_commands() {
     let item =
         |command: &&'static Command| Item::new(command.title.into(), command.keys(), Box::new(command.run));
     let all = move || actions::ALL.iter().chain(commands::ALL).map(item).collect();
-    open("Type a command", "", Box::new(move |query| matching(all(), query)));
+    open("Run a command", "", Box::new(move |query| matching(all(), query)));
 }
 
 fn list(query: &str) {
@@ -155,17 +155,16 @@ pub fn popup() -> Option<AnyView> {
     let popup = view! {
         <div class="backdrop" on:click=|_| close() />
         <div class="popup palette" role="dialog" aria-label=question>
+            <label for="question">{question}</label>
             <input
                 type="text"
                 id="question"
                 role="combobox"
                 autocomplete="off"
                 spellcheck="false"
-                aria-label=question
                 aria-expanded="true"
                 aria-controls="choices"
                 aria-activedescendant=|| format!("choice-{}", palette().chosen.get())
-                placeholder=question
                 prop:value=answer
                 on:input=|event| list(&event_target_value(&event))
                 on:keydown=key

@@ -149,7 +149,7 @@ fn row(source: &Source, at: &Located, field: Field) -> Option<FieldRow> {
         help: format!("{ty}. {}", spec.map_or("", |spec| spec.help)),
         control,
         cells,
-        note: angle.map(|&angle| degrees(angle)).unwrap_or_default(),
+        note: angle.filter(|&&angle| angle != 0.0).map(|&angle| degrees(angle)).unwrap_or_default(),
         written: node.entries.iter().any(|entry| entry.field == field),
         ignored: node.is_ignored(field),
     })

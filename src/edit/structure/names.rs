@@ -87,8 +87,11 @@ impl Names {
 
     /// The spans of a node's name: in its `DEF`, and then in each `USE` and ROUTE.
     pub fn mentions(&self, start: usize) -> Vec<Range<usize>> {
-        let routes = self.routes.iter().filter(|route| route.1 == start).map(|route| route.0.clone());
-        self.naming(start).map(|mark| mark.name_span.clone()).chain(routes).collect()
+        self.naming(start).map(|mark| mark.name_span.clone()).chain(self.in_routes(start)).collect()
+    }
+
+    pub fn in_routes(&self, start: usize) -> impl Iterator<Item = Range<usize>> {
+        self.routes.iter().filter(move |route| route.1 == start).map(|route| route.0.clone())
     }
 
     /// Declines if the file has an error, since a name could hide in what was not understood.

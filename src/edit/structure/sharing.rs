@@ -240,5 +240,7 @@ pub fn extract(document: &mut Document, path: &Path, name: &str) -> Result<(Revi
     };
     let swaps: Vec<Swap> = others.iter().map(swap).collect();
     names.merge(&spans, at.node.kind, name);
-    Ok((revised(swap_in(source, &names, &swaps)?, path.clone())?, others.len()))
+    let mut edits = swap_in(source, &names, &swaps)?;
+    edits.extend(names.in_routes(first.start).map(|span| source.edit(span, name)));
+    Ok((revised(edits, path.clone())?, others.len()))
 }

@@ -62,6 +62,7 @@ fn routes_and_protos_keep_their_nodes() {
         let at = document.scene().locate(&path(&[2])).unwrap();
         gesture::rename(document, &at, "c")
     });
+    assert!(renamed.ends_with(&result(body, |document| Ok(gesture::extract(document, &path(&[2]), "c")?.0))));
     assert!(
         renamed.ends_with(&body.replace("a Transform", "c Transform").replace("a.scale", "c.scale")),
         "{renamed}"
