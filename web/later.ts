@@ -1,4 +1,4 @@
-// The second half of the page's wasm, which scripts/split.mjs cuts off in a release build. It is
+// The second half of the page's wasm, which scripts/split.ts cuts off in a release build. It is
 // fetched soon after the first picture or at the user's first move, or on the spot if it is needed sooner.
 
 let address = "";

@@ -1,0 +1,71 @@
+// Does what a visitor does up to the first picture and the first keystrokes, on a page whose wasm records
+// the functions that run.
+
+import { readFileSync } from "node:fs";
+
+import type { Page } from "playwright-core";
+
+import { type Backend, launch, serveFolder } from "../tests/browser/chromium";
+
+interface Instrumented {
+  memory: WebAssembly.Memory;
+  __wbindgen_malloc(size: number, align: number): number;
+  __write_profile(address: number, size: number): number;
+}
+
+/** Large enough, in each way, for the paths that only large scenes take. */
+function largeScene(): string {
+  const points = Array.from({ length: 40_000 }, (_, i) => `${i % 200} ${i % 3} ${Math.floor(i / 200)}`);
+  const part = "Separator { Transform { translation 1 2 3 } Material { diffuseColor 1 0 0 } USE pair }\n";
+  return `#Inventor V2.1 ascii
+    DEF pair Separator { Cube { } Material { transparency 0.5 } Cube { } }
+    ShapeHints { creaseAngle 1 } Coordinate3 { point [ ${points.join(",\n")} ] }
+    IndexedFaceSet { coordIndex [ ${"0, 200, 1, -1,\n".repeat(20_000)} 39999, 0, 1 ] }
+    Rotor { } ${part.repeat(1500)}`;
+}
+
+async function profileOf(page: Page): Promise<Uint8Array> {
+  const read = (): number[] => {
+    const { wasm } = window as unknown as { wasm: Instrumented };
+    const address = wasm.__wbindgen_malloc(1 << 20, 8);
+    const length = wasm.__write_profile(address, 1 << 20);
+    return [...new Uint8Array(wasm.memory.buffer, address, length)];
+  };
+  return Uint8Array.from(await page.evaluate(read));
+}
+
+/** One profile for each visit: a first one, a return, and one through a link. */
+export async function rehearse(site: string, backend: Backend): Promise<Uint8Array[]> {
+  const [browser, home] = [await launch(backend), await serveFolder(site)];
+  const context = await browser.newContext({ viewport: { width: 1100, height: 400 } });
+  await context.addInitScript(
+    `addEventListener("TrunkApplicationStarted", (event) => (wasm = event.detail.wasm))`,
+  );
+  const visit = async (url: string): Promise<Page> => {
+    const page = await context.newPage();
+    await page.goto(url);
+    await page.evaluate(() => ivlab.ready);
+    await page.waitForTimeout(1200);
+    return page;
+  };
+
+  const page = await visit(home);
+  for (const text of [largeScene(), readFileSync("assets/examples/boat.iv", "utf8")]) {
+    await page.evaluate((text) => ivlab.load(new TextEncoder().encode(text)), text);
+    await page.evaluate((text) => ivlab.load(text), text);
+    const at = text.indexOf("translation ") + "translation ".length;
+    for (const typed of ["1", "{", '"']) {
+      await page.evaluate(([at, typed]) => ivlab.edit(at, at, typed), [at, typed] as const);
+      await page.evaluate(() => new Promise((resolve) => setTimeout(resolve, 20)));
+      await page.evaluate((at) => ivlab.edit(at, at + 1, ""), at);
+    }
+    await page.evaluate(() => [ivlab.info(), ivlab.diagnostics(), ivlab.selection(), ivlab.status()]);
+  }
+  await page.getByText("Saved in this browser").waitFor({ state: "attached", timeout: 120_000 });
+  const profiles = [await profileOf(page)];
+  const link = await page.evaluate(() => ivlab.shareUrl());
+  await page.close();
+  for (const url of [home, link]) profiles.push(await profileOf(await visit(url)));
+  await browser.close();
+  return profiles;
+}
