@@ -1,0 +1,54 @@
+// What only the release build has: a second half of the wasm. Run with SITE=dist after `./dev build`.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+
+import { BACKENDS, HOME, load, patch, profile, RED, visit } from "../harness";
+
+const HEADER = "#Inventor V2.1 ascii\nMaterial { diffuseColor 1 0 0 }\n";
+const PATCH = `Coordinate3 { point [ 0 0 0, 1 0 0, 0 1 0, 1 1 0 ] }
+  NurbsSurface { numUControlPoints 2 numVControlPoints 2 uKnotVector [ 0 0 1 1 ] vKnotVector [ 0 0 1 1 ] }`;
+
+for (const backend of BACKENDS) {
+  test(`${backend}: the first picture needs only the first half, and a scene can ask for the rest`, async (t) => {
+    const context = await profile(t, backend);
+    const fetched: string[] = [];
+    context.on("request", (request) => fetched.push(request.url()));
+    const later = () => fetched.filter((url) => /\/(later|jobs)\//.test(url)).length;
+
+    const page = await visit(context, `${HOME}?backend=${backend}`);
+    await load(page, `${HEADER}Cone { }`);
+    await page.evaluate((at) => ivlab.edit(at, at, "Sphere { } "), HEADER.length);
+    assert.ok((await patch(page, RED)).count > 1000);
+    assert.equal(later(), 0);
+
+    await load(page, HEADER + PATCH);
+    assert.ok((await patch(page, RED)).count > 1000);
+    assert.equal(later(), 1);
+  });
+}
+
+test("the deepest nesting that is read fits the browser's stack", async (t) => {
+  const page = await visit(await profile(t));
+  await load(page, `${HEADER}${"Separator { ".repeat(1499)}Cube { }${" }".repeat(1499)}`);
+  const box = (await page.locator("canvas").boundingBox())!;
+  await page.mouse.click(box.x + box.width / 2, box.y + box.height / 2);
+  assert.equal(await page.evaluate(() => ivlab.selection()?.type), "Cube");
+  assert.deepEqual(await page.evaluate(() => ivlab.diagnostics()), []);
+});
+
+test("memory stays flat over 10,000 edits", async (t) => {
+  const page = await visit(await profile(t));
+  const scene = `${HEADER}Scale { scaleFactor 1 1 1 } Coordinate3 { point [ 0 0 0, 1 0 0, 0 1 0 ] } FaceSet { }`;
+  await load(page, scene);
+  const type = async ([places, count]: readonly [number[], number]) => {
+    for (let round = 0; round < count; round++) {
+      const at = places[round % places.length];
+      await ivlab.edit(at, at + 1, String(1 + (round % 7)));
+    }
+    return ivlab.status().memory;
+  };
+  const places = ["Color ", "Factor ", "0 0 0, "].map((word) => scene.indexOf(word) + word.length);
+  const before = await page.evaluate(type, [places, 100] as const);
+  assert.equal(await page.evaluate(type, [places, 10_000] as const), before);
+});
