@@ -9,6 +9,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Page } from "playwright-core";
 
 import { type Backend, launch } from "../tests/browser/chromium";
+import { measureLessons } from "./lessons";
 import { median } from "./native";
 
 export interface PageTimes {
@@ -24,6 +25,8 @@ export interface PageTimes {
   scrollTree: number;
   scrollText: number;
   idleFrames: number;
+  /** The teaching views, by what was done in each. */
+  lessons: [string, number][];
   memory: number;
 }
 
@@ -157,5 +160,6 @@ async function measureUse(page: Page, text: string): Promise<Omit<PageTimes, "lo
     scrollText,
     idleFrames,
     memory,
+    lessons: animation === undefined ? await measureLessons(page, busy) : [],
   };
 }

@@ -73,6 +73,7 @@ for (const scene of options.scenes.split(",")) {
     line("pick and select", page.pick, ["Coin3D", coin, target(40)]);
     line("scroll the tree", page.scrollTree, ["Coin3D", coin, target(40)]);
     line("scroll the text", page.scrollText, ["Coin3D", coin, target(40)]);
+    for (const [what, time] of page.lessons) line(what, time);
     line("frames while idle", page.idleFrames);
     line("wasm memory, MB", page.memory / 1e6, ["within budget", (4 * page.length) / 1e6 + 64, 1]);
   }

@@ -41,6 +41,8 @@ pub struct Level {
     /// From its coordinates to the world's, where the way goes on.
     pub matrix: Affine3A,
     pub ordinals: Range<u32>,
+    /// Whether it is written in VRML97, where a transform is a group.
+    pub is_vrml: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -107,7 +109,7 @@ impl Collector<'_> {
     fn arrive(&mut self, state: &State) {
         let tracker = &mut self.tracker;
         self.way = tracker.open.iter().map(|open| (open.matrix, open.first..open.first)).collect();
-        self.found = Some((tracker.moves.clone(), Appearance::of(tracker, state), state.matrix));
+        self.found = Some((tracker.moves.clone(), Appearance::of(tracker, state), tracker.matrix()));
         (self.open, tracker.fewest_moves) = (self.way.len(), tracker.moves.len());
         self.ends = vec![u32::MAX; tracker.moves.len()];
     }
@@ -140,6 +142,11 @@ impl Observer for Collector<'_> {
         if self.tracker.is_at_target() && self.found.is_none() {
             self.arrive(state);
         }
+        let is_in_target =
+            self.tracker.matched == self.way.len() && visit.parent.kind.spec().category == Category::Shape;
+        if let Some(found) = self.found.as_mut().filter(|_| is_in_target && !self.tracker.is_at_target()) {
+            found.1 = Appearance::of(&self.tracker, state);
+        }
         self.note_ends(visit.ordinal);
         self.tracker.close();
         if self.tracker.matched < self.open {
@@ -152,13 +159,17 @@ impl Observer for Collector<'_> {
 
 /// A group's own coordinates are those after the transforms at its start.
 fn first_drawn(group: &Node) -> Option<Step> {
-    if group.kind.spec().category == Category::Kit {
-        let part = [Field::shape, Field::transform].into_iter().find(|&part| group.node(part).is_some())?;
+    let parts = match group.kind {
+        Kind::VRMLShape => &[Field::geometry][..],
+        kind if kind.spec().category == Category::Kit => &[Field::shape, Field::transform],
+        _ => &[],
+    };
+    if let Some(&part) = parts.iter().find(|&&part| group.node(part).is_some()) {
         return Some(Step::new(group, Some(part), 0));
     }
     let is_plain = matches!(
         group.kind.spec().behaviour,
-        Kind::Separator | Kind::Group | Kind::TransformSeparator | Kind::Annotation
+        Kind::Separator | Kind::Group | Kind::TransformSeparator | Kind::Annotation | Kind::VRMLTransform
     );
     let draws = |node: &Node| is_group(node) || node.kind.spec().category == Category::Shape;
     let index = group.children.iter().position(|child| draws(child.node.target())).filter(|_| is_plain)?;
@@ -181,7 +192,9 @@ impl Chain {
         let total = document.picture().root.instances;
         ends.iter_mut().for_each(|end| *end = total.min(*end));
         let factors = factors(document, &moves, &ends, &target);
+        let trail = document.scene().trail(&target);
         let level = |depth: usize| Level {
+            is_vrml: trail.get(depth.saturating_sub(1)).is_some_and(|at| at.node.kind.spec().vrml),
             origin: Origin::of(document, &Path(target.0[..depth].to_vec())),
             matrix: if depth + 1 == way.len() { world } else { way[depth].0 },
             ordinals: depth.checked_sub(1).map_or(0..total, |index| way[index].1.clone()),

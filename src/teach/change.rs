@@ -6,10 +6,12 @@ use glam::Affine3A;
 
 use super::chain::{Chain, Factor};
 use super::motion::{self, Motion};
+use super::origin::Origin;
 use crate::document::Document;
 use crate::edit::{self, Declined, Outcome, Place, Source};
 use crate::scene::{Located, Path};
-use crate::syntax::{Flags, Node};
+use crate::schema::Kind;
+use crate::syntax::Flags;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Side {
@@ -31,9 +33,16 @@ pub struct Trial {
     pub shift: Affine3A,
 }
 
+fn is_vrml(chain: &Chain, level: usize) -> bool {
+    chain.levels.get(level).is_some_and(|level| level.is_vrml)
+}
+
 /// Where a level's factors stand in the chain.
 fn span_of(chain: &Chain, level: usize) -> Range<usize> {
     let before = |level| chain.factors.iter().take_while(|factor| factor.level < level).count();
+    if is_vrml(chain, level) {
+        return before(level)..before(level + 1);
+    }
     // What a group does by itself comes before any child of it.
     let own = chain.factors[before(level)..before(level + 1)].iter().take_while(|factor| !factor.is_node);
     before(level) + own.count()..before(level + 1)
@@ -57,6 +66,9 @@ pub fn trial(chain: &Chain, level: usize, side: Side, motion: Motion) -> Trial {
 }
 
 pub fn insert(document: &mut Document, chain: &Chain, level: usize, side: Side, motion: Motion) -> Outcome {
+    if is_vrml(chain, level) {
+        return wrap(document, &chain.levels[level].origin.path, side, motion);
+    }
     // A factor that leaks out of a group counts as that group, whose other uses are to stay as they are.
     let (path, place) = match neighbour(chain, level, side) {
         Some(factor) => {
@@ -66,6 +78,30 @@ pub fn insert(document: &mut Document, chain: &Chain, level: usize, side: Side, 
     };
     let steps = path.0.iter().take(level + usize::from(place != Place::First)).cloned().collect();
     edit::insert_node(document, &Path(steps), place, &motion.node_text())
+}
+
+/// In VRML97 a new Transform goes around the group, or around all that the group holds.
+fn wrap(document: &mut Document, path: &Path, side: Side, motion: Motion) -> Outcome {
+    let at = locate(document, path)?;
+    let (true, Some(field)) =
+        (matches!(at.node.kind, Kind::VRMLTransform | Kind::VRMLGroup), motion.vrml_field())
+    else {
+        return Err("In VRML97, choose the level of a Transform or a Group.".into());
+    };
+    edit::node_text(document, &at)?;
+    let (file, span) = match (side, at.node.members().next(), at.node.members().last()) {
+        (Side::Inside, Some(first), Some(last)) => {
+            (at.file.clone(), at.start + first.1.span().start..at.start + last.1.span().end)
+        }
+        _ => at.site(),
+    };
+    let source = Source::of(document, &file)?;
+    let name = if at.node.flags.contains(Flags::VRML97) { "Transform" } else { "VRMLTransform" };
+    // The lines between keep their indentation, so that the selection stays where it is.
+    Ok(vec![
+        source.edit(span.start..span.start, format!("{name} {{ {field} children [ ")),
+        source.edit(span.end..span.end, " ] }"),
+    ])
 }
 
 /// A factor, or with a second index one of its parts.
@@ -78,62 +114,42 @@ pub fn reorder(document: &mut Document, chain: &Chain, from: Term, to: Term) -> 
     };
     if let Some(fixed) = [moved, other].into_iter().find(|factor| !factor.is_node) {
         return Err(Declined(format!(
-            "The factor of {} is no transform node, so it keeps its place.",
+            "The factor of {} belongs to a group or stands for many, so it keeps its place.",
             fixed.origin.title
         )));
     }
     match (from.1, to.1) {
         _ if from == to => Ok(Vec::new()),
         (Some(from_part), Some(to_part)) if from.0 == to.0 => split(document, moved, from_part, to_part),
-        (None, _) => shift(document, moved, other, if from.0 < to.0 { Place::After } else { Place::Before }),
+        (None, _) => shift(
+            document,
+            &moved.origin,
+            &other.origin,
+            if from.0 < to.0 { Place::After } else { Place::Before },
+        ),
         _ => Err("A part stays within its Transform. Close the Transform to move it as a whole.".into()),
     }
 }
 
-fn locate(document: &mut Document, factor: &Factor) -> Result<Located, Declined> {
-    document.scene().locate(&factor.origin.path).ok_or_else(|| "That node is no longer there.".into())
+fn locate(document: &mut Document, path: &Path) -> Result<Located, Declined> {
+    document.scene().locate(path).ok_or_else(|| "That node is no longer there.".into())
 }
 
-/// Whether a name is given or used in a node, so that its place in the text may matter.
-fn has_names(node: &Node) -> bool {
-    node.flags.intersects(Flags::HAS_USE | Flags::HAS_CONNECTION)
-}
-
-fn shift(document: &mut Document, moved: &Factor, other: &Factor, place: Place) -> Outcome {
-    let (at, origin) = (locate(document, moved)?, &moved.origin);
-    if (&origin.file, &origin.span) == (&other.origin.file, &other.origin.span) {
+fn shift(document: &mut Document, moved: &Origin, other: &Origin, place: Place) -> Outcome {
+    if (&moved.file, &moved.span) == (&other.file, &other.span) {
         return Err("Both factors are the same node of the text, so their order cannot change.".into());
     }
-    let text = Source::of(document, &origin.file)?.dedented(origin.span.clone());
-    let mut edits = edit::insert_node(document, &other.origin.path, place, &text)?;
-    let is_shared = document.scene().shared.contains_key(&at.node.id);
-    if is_shared || has_names(&at.node) {
-        // A name must still be given before it is used, and must not come to mean another node.
-        let (to, from) = (&edits[0], &origin.span);
-        let passed = to.range.start.min(from.end)..to.range.start.max(from.start);
-        let passed = Source::of(document, &origin.file)?.slice(passed);
-        let names = text.split_whitespace().zip(text.split_whitespace().skip(1));
-        let names: Vec<_> =
-            names.filter(|(word, _)| matches!(*word, "DEF" | "USE")).map(|pair| pair.1).collect();
-        let is_name = |word: &str| names.iter().any(|name| name.split('.').next() == word.split('.').next());
-        if *origin.file != to.file
-            || passed.split(|c: char| c.is_whitespace() || "{}".contains(c)).any(is_name)
-        {
-            return Err(Declined(format!(
-                "{} cannot move past a DEF or a USE of a name in it.",
-                origin.title
-            )));
-        }
-    }
-    edits.extend(edit::remove_node(document, &origin.path)?);
-    Ok(edits)
+    Ok(edit::structure::move_node(document, &moved.path, &other.path, place, false)?.edits)
 }
 
 /// A Transform has one fixed order, so for another it is written as one node for each part.
 fn split(document: &mut Document, factor: &Factor, from: usize, to: usize) -> Outcome {
-    let at = locate(document, factor)?;
+    let at = locate(document, &factor.origin.path)?;
     let is_child = factor.origin.path.0.last().is_some_and(|step| step.field.is_none());
-    if !is_child || has_names(&at.node) || document.scene().shared.contains_key(&at.node.id) {
+    if !is_child
+        || at.node.flags.contains(Flags::HAS_CONNECTION)
+        || document.scene().shared.contains_key(&at.node.id)
+    {
         return Err("This Transform is shared, connected or part of a kit, so it cannot be split.".into());
     }
     let old = edit::node_text(document, &at)?;

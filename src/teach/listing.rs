@@ -39,7 +39,8 @@ pub(super) fn sets_attributes(group: &Node) -> bool {
         true => scope_of(node) != Scope::Everything,
         false => matches!(node.kind.spec().category, Category::Property | Category::Light),
     };
-    group.kind.spec().category == Category::Kit
+    matches!(group.kind.spec().category, Category::Kit | Category::Shape)
+        || group.kind == Kind::VRMLShape
         || group.children.len() > 64
         || group.children.iter().any(|child| sets(child.node.target()))
 }

@@ -137,6 +137,18 @@ impl Motion {
         [x_axis.z, y_axis.z, z_axis.x, z_axis.y].iter().all(|entry| entry.abs() < 1e-6)
     }
 
+    /// The field of a VRML97 Transform that does the same. It has none for a matrix.
+    pub fn vrml_field(self) -> Option<String> {
+        match self {
+            Self::Translate(by) => Some(format!("translation {}", numbers(&by.to_array()))),
+            Self::Scale(by) => Some(format!("scale {}", numbers(&by.to_array()))),
+            Self::Rotate(axis, angle) => {
+                Some(format!("rotation {}", numbers(&tidy(axis.extend(angle).to_array()))))
+            }
+            Self::Matrix(_) => None,
+        }
+    }
+
     /// An Inventor node that does the same.
     pub fn node_text(self) -> String {
         let vector = |by: Vec3| numbers(&by.to_array());
@@ -169,7 +181,8 @@ impl From<Motion> for Part {
 pub fn parts_of(node: &Node, time: f64) -> Vec<Part> {
     let usable = |field| !node.is_ignored(field);
     let motion = match node.kind.spec().behaviour {
-        Kind::Transform => return transform_parts(node),
+        Kind::Transform => return transform_parts(node, Field::scaleFactor),
+        Kind::VRMLTransform => return transform_parts(node, Field::scale),
         Kind::Rotation if usable(Field::rotation) => Motion::written_rotation(node, Field::rotation),
         Kind::RotationXYZ if usable(Field::angle) => {
             Motion::Rotate(Vec3::AXES[node.int(Field::axis).clamp(0, 2) as usize], node.float(Field::angle))
@@ -185,9 +198,9 @@ pub fn parts_of(node: &Node, time: f64) -> Vec<Part> {
     vec![motion.into()]
 }
 
-fn transform_parts(node: &Node) -> Vec<Part> {
+fn transform_parts(node: &Node, scale: Field) -> Vec<Part> {
     let given = |field| node.has(field) && !node.is_ignored(field);
-    let (turns, scales) = (given(Field::rotation), given(Field::scaleFactor));
+    let (turns, scales) = (given(Field::rotation), given(scale));
     let (pivots, skews) =
         (given(Field::center) && (turns || scales), given(Field::scaleOrientation) && scales);
     let (center, axes) = (node.vec3(Field::center), Motion::written_rotation(node, Field::scaleOrientation));
@@ -196,7 +209,7 @@ fn transform_parts(node: &Node) -> Vec<Part> {
         (pivots, Motion::Translate(center), "pivot back"),
         (turns, Motion::written_rotation(node, Field::rotation), "rotation"),
         (skews, axes, "scale axes back"),
-        (scales, Motion::Scale(node.vec3(Field::scaleFactor)), "scale"),
+        (scales, Motion::Scale(node.vec3(scale)), "scale"),
         (skews, axes.partly(-1.0), "to the scale axes"),
         (pivots, Motion::Translate(-center), "pivot to origin"),
     ];

@@ -23,10 +23,18 @@ pub enum Scope {
     Everything,
 }
 
+/// Whether the traversal goes into a node.
 pub(super) fn is_group(node: &Node) -> bool {
     let spec = node.kind.spec();
-    spec.category == Category::Grouping
-        || (matches!(spec.category, Category::Kit | Category::Other) && !spec.inert)
+    match spec.category {
+        Category::Grouping => true,
+        Category::Kit | Category::Other => {
+            !spec.inert && !node.kind.is_statement() && node.kind != Kind::VRMLWorldInfo
+        }
+        // VRML97's geometries hold their coordinates and colours.
+        Category::Shape => spec.vrml && node.parts().next().is_some(),
+        _ => false,
+    }
 }
 
 pub(super) fn scope_of(node: &Node) -> Scope {
@@ -38,6 +46,8 @@ pub(super) fn scope_of(node: &Node) -> Scope {
         Kind::SceneKit | Kind::SeparatorKit | Kind::ShapeKit | Kind::WrapperKit | Kind::Dragger => {
             Scope::Everything
         }
+        Kind::Instance | Kind::VRMLAppearance => Scope::Nothing,
+        _ if node.kind.spec().vrml => Scope::Everything,
         Kind::Unknown if !node.has(Field::alternateRep) => Scope::Everything,
         _ => Scope::Nothing,
     }
@@ -120,7 +130,7 @@ impl<'a> Tracker<'a> {
             || self.target.0.get(depth).is_none_or(|step| !indices.contains(&(step.index as usize)))
     }
 
-    fn matrix(&self) -> Affine3A {
+    pub fn matrix(&self) -> Affine3A {
         self.moves.last().map_or(Affine3A::IDENTITY, |last| last.after)
     }
 
@@ -158,6 +168,14 @@ impl<'a> Tracker<'a> {
         };
         if is_group(visit.node) {
             self.push(&open, visit.node);
+        }
+        if visit.node.kind == Kind::VRMLTransform {
+            self.add_move(
+                visit.node,
+                visit.ordinal,
+                state.matrix * local_matrix(visit.node, self.time),
+                true,
+            );
         }
         self.open.push(open);
         self.drawn = visit.ordinal;

@@ -125,6 +125,8 @@ pub fn route(document: &mut Document, origin: &Origin, target: &Path, earlier: R
         ("this node".into(), false)
     } else if target.0.starts_with(steps) {
         ("a group around it".into(), false)
+    } else if let Some(field) = steps.get(level).and_then(|step| step.field.as_ref()) {
+        (format!("in the {field} field of {}", around(level).title), false)
     } else if steps.len() > level + 1 {
         let group = around(level + 1);
         match group.title == group.type_name {

@@ -86,6 +86,26 @@ fn scene(groups: &'static [&str], others: &'static [&str]) -> impl Strategy<Valu
     })
 }
 
+fn vrml97() -> impl Strategy<Value = String> {
+    let shape = "Shape { appearance Appearance { material Material { } } geometry Box { } }";
+    let node = Just(shape.to_owned()).prop_recursive(4, 16, 3, |inner| {
+        let fields = (numbers(3, -30..30), numbers(4, -40..40), numbers(3, 5..16), numbers(3, -9..9));
+        (fields, prop::collection::vec(inner, 1..4), 0..4).prop_map(|((by, turn, scale, center), children, kind)| {
+            let children = children.join("\n");
+            match kind {
+                0 => format!("Group {{ children [ {children} ] }}"),
+                1 => format!("Switch {{ whichChoice 0 choice [ {children} ] }}"),
+                _ => format!("Transform {{ translation {by} rotation {turn} scale {scale} center {center} children [ {children} ] }}"),
+            }
+        })
+    });
+    node.prop_map(|node| format!("#VRML V2.0 utf8\n{node}"))
+}
+
+fn any_scene() -> impl Strategy<Value = String> {
+    prop_oneof![4 => scene(GROUPS, OTHERS), 1 => vrml97()]
+}
+
 fn opened(body: &str) -> (Document, Vec<Affine3A>) {
     let mut document = open(body);
     document.set_time(0.7);
@@ -133,7 +153,7 @@ proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(6), failure_persistence: None, ..ProptestConfig::default() })]
 
     #[test]
-    fn the_product_and_both_readings_end_at_the_rendered_matrix(body in scene(GROUPS, OTHERS), which: [Index; 3]) {
+    fn the_product_and_both_readings_end_at_the_rendered_matrix(body in any_scene(), which: [Index; 3]) {
         let (mut document, rendered) = opened(&body);
         for ordinal in which.map(|index| index.index(rendered.len())) {
             let chain = chain_of(&mut document, ordinal);
@@ -148,7 +168,7 @@ proptest! {
     }
 
     #[test]
-    fn a_replay_of_the_listing_gives_the_rendered_matrices(body in scene(GROUPS, OTHERS)) {
+    fn a_replay_of_the_listing_gives_the_rendered_matrices(body in any_scene()) {
         let (mut document, rendered) = opened(&body);
         let replayed = replay(&whole_listing(&mut document).unwrap());
         prop_assert_eq!(replayed.len(), rendered.len());

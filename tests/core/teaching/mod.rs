@@ -152,18 +152,46 @@ fn reordering_the_parts_of_a_transform_splits_it() {
 #[test]
 fn reordering_keeps_a_def_before_its_use() {
     let body = "DEF step Translation { } Rotation { } USE step Cube { }";
-    assert!(reordered(body, (0, None), (2, None)).unwrap_err().contains("cannot move past"));
-    assert!(reordered(body, (2, None), (0, None)).unwrap_err().contains("cannot move past"));
     assert_eq!(
-        reordered(body, (2, None), (1, None)).unwrap(),
-        "DEF step Translation { } USE step Rotation { } Cube { }"
+        reordered(body, (0, None), (1, None)).unwrap(),
+        "Rotation { } DEF step Translation { } USE step Cube { }"
     );
+    assert_eq!(
+        reordered(body, (2, None), (0, None)).unwrap(),
+        "DEF step Translation { }\nUSE step Rotation { } Cube { }"
+    );
+}
+
+#[test]
+fn in_vrml97_a_transform_is_a_level_and_a_new_one_wraps() {
+    let body = "#VRML V2.0 utf8\nDEF arm Transform { translation 1 0 0 scale 2 2 2 children [ Shape {
+        appearance Appearance { material Material { diffuseColor 1 0 0 } }
+        geometry IndexedFaceSet { coord Coordinate { point [ 0 0 0, 1 0 0, 0 1 0 ] } coordIndex [ 0 1 2 ] } } ] }";
+    for (side, expected) in [(Side::Outside, "T(0, 3) T(1, 0) S(2)"), (Side::Inside, "T(1, 0) S(2) T(0, 3)")]
+    {
+        let mut document = open(body);
+        let chain = chain_to(&mut document, "IndexedFaceSet");
+        assert_eq!((&*formula(&chain), chain.appearance.points), ("T(1, 0) S(2)", 3));
+        assert_eq!(chain_to(&mut document, "DEF arm").world, chain.world);
+        let color = chain.appearance.in_force(Topic::Color).next().unwrap();
+        let route = why::route(&mut document, &color.origin, &chain.target, 0..0);
+        assert_eq!((&*route.words, route.leaks), ("in the appearance field of Shape", false));
+        let motion = Motion::Translate(3.0 * Vec3::Y);
+        let edits = change::insert(&mut document, &chain, 1, side, motion).unwrap();
+        edit::apply(&mut document, &edits);
+        assert_eq!(messages(&mut document), Vec::<String>::new());
+        let after = chain_to(&mut document, "IndexedFaceSet");
+        assert_eq!(
+            (&*formula(&after), after.world),
+            (expected, change::trial(&chain, 1, side, motion).world)
+        );
+    }
 }
 
 #[test]
 fn the_mate_walks_along_the_deck_or_straight_ahead() {
     for (side, before) in
-        [(Side::Outside, "Translation { translation -1.5"), (Side::Inside, "Material { diffuseColor 0.15")]
+        [(Side::Outside, "Translation { translation -1.5"), (Side::Inside, "Material { diffuseColor 0.45")]
     {
         let mut document = open(SHIP);
         let (chain, walk) = (chain_to(&mut document, "DEF Pennant"), Motion::Translate(Vec3::X));

@@ -1,0 +1,56 @@
+// Times the views of the Matrices and Steps tabs.
+
+import type { Page } from "playwright-core";
+
+/** `busy` gives the main thread's time for an action that it runs a few times. */
+export async function measureLessons(
+  page: Page,
+  busy: (action: (round: number) => Promise<unknown>) => Promise<number>,
+): Promise<[string, number][]> {
+  // Looking for a button by its role would be most of the time that is measured.
+  const press = (name: string): Promise<void> =>
+    page.evaluate((name) => {
+      const buttons = [...document.querySelectorAll<HTMLElement>(".side button")];
+      buttons.find((button) => button.textContent === name)!.click();
+    }, name);
+  const slide = (value: number): Promise<void> =>
+    page.evaluate((value) => {
+      const slider = document.querySelector<HTMLInputElement>(".lesson [type=range]")!;
+      slider.value = String(value);
+      slider.dispatchEvent(new Event("input"));
+    }, value);
+  const box = async () => (await page.locator("canvas").boundingBox())!;
+  const pick = async (round: number): Promise<void> => {
+    const { x, y, width, height } = await box();
+    await page.mouse.click(x + width / 2 + 3 * round, y + height / 2 + 2 * round);
+  };
+  const times: [string, number][] = [];
+  const time = async (what: string, action: (round: number) => Promise<unknown>) =>
+    times.push([what, await busy(action)]);
+
+  await page.getByRole("button", { name: "Side panel", exact: true }).click();
+  await press("Steps");
+  await time("stepper: into", () => press("Into"));
+  await press("End");
+  await time("stepper: back from the end", () => press("Back"));
+  await time("stepper: back, deep inside", async (round) => {
+    for (let step = 0; round === 0 && step < 8; step++) await press("Back");
+    await press("Back");
+  });
+  while ((await page.locator(".said").innerText()).slice(0, 4) !== "Draw") await press("Back");
+  await press("Matrices");
+  await time("chain: other notation", (round) => press(round % 2 ? "Columns" : "Rows"));
+  await time("chain: ghost", (round) => page.locator(".term").nth(round).dispatchEvent("pointerenter"));
+  await press("Readings");
+  await time("readings: one frame", (round) => slide(round + 0.5));
+  await press("Insert");
+  await page.locator(".levels button").nth(1).dispatchEvent("click");
+  await time("insert: other distance", slide);
+  await press("Frames");
+  await time("frames: probe", pick);
+  await press("Steps");
+  await press("Why here, why this colour?");
+  await time("why: other shape", pick);
+  await page.getByRole("button", { name: "Close the side panel" }).click();
+  return times;
+}
