@@ -4,6 +4,7 @@ pub mod document;
 pub mod edit;
 pub mod exchange;
 pub mod geometry;
+#[cfg(feature = "convert")]
 pub mod jobs;
 pub mod overlay;
 #[cfg(feature = "render")]

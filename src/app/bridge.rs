@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use wasm_bindgen::prelude::*;
 
 use crate::state::{complain, doc, open_file};
-use crate::{autosave, clock, host, library, selection, update, viewer, workspace};
+use crate::{autosave, clock, formats, host, library, selection, update, viewer, workspace};
 
 #[wasm_bindgen]
 pub struct Core;
@@ -39,7 +39,9 @@ impl Core {
             Ok(text) => workspace::open_text(&name, autosave::Origin::Opened, || host::take_string(&text)),
             Err(bytes) => {
                 let files = arrange::gather(vec![File::new(name, host::take_bytes(bytes))])?;
-                workspace::open_files(files).map_err(|reason| JsError::new(&reason))?;
+                formats::import(files, false, workspace::open_files)
+                    .await
+                    .map_err(|reason| JsError::new(&reason))?;
             }
         }
         update::settle().await;

@@ -1,7 +1,6 @@
 //! Calls the jobs of `ivlab::jobs`, which run in a worker.
 
-use ivlab::exchange::File;
-use ivlab::jobs::Output;
+use ivlab::exchange::{File, Output};
 use js_sys::Promise;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;

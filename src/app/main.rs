@@ -9,8 +9,8 @@ mod bridge;
 mod clock;
 mod commands;
 mod editing;
+mod formats;
 mod host;
-#[allow(dead_code)]
 mod jobs;
 mod layers;
 mod library;

@@ -12,7 +12,7 @@ use wasm_bindgen_futures::JsFuture;
 use crate::autosave::{self, Origin};
 use crate::clock::clock;
 use crate::state::{app, attempt, complain, doc, inform, open_file, publish};
-use crate::{host, library, resources, settings, update, viewer};
+use crate::{formats, host, library, resources, settings, update, viewer};
 
 /// The names of the workspace's files: the main one, and then the others in order.
 pub fn names() -> Vec<String> {
@@ -168,24 +168,27 @@ fn add(files: Vec<File>) -> Result<(), String> {
 }
 
 /// Takes what the user dropped or picked. Files that the scene lacks join it, and others start a new one.
-fn receive(given: Result<JsValue, JsValue>, always_add: bool) -> Result<(), String> {
+async fn receive(given: Result<JsValue, JsValue>, always_add: bool) -> Result<(), String> {
     let given = host::take_files(given.map_err(host::reason)?);
     if given.is_empty() {
         return Ok(());
     }
     let files = arrange::gather(given).map_err(|cause| cause.to_string())?;
-    if always_add || !supplied(&files).is_empty() {
-        return add(files);
-    }
-    open_files(files).inspect(|()| clock().autoplay())
+    formats::import(files, always_add, |files| {
+        if always_add || !supplied(&files).is_empty() {
+            return add(files);
+        }
+        open_files(files).inspect(|()| clock().autoplay())
+    })
+    .await
 }
 
 pub fn pick(folder: bool, always_add: bool) {
-    attempt(async move { receive(host::pick_files(folder, MAX_BYTES).await, always_add) });
+    attempt(async move { receive(host::pick_files(folder, MAX_BYTES).await, always_add).await });
 }
 
 pub fn watch_drops() {
-    let dropped = |files: Promise| attempt(async { receive(JsFuture::from(files).await, false) });
+    let dropped = |files: Promise| attempt(async { receive(JsFuture::from(files).await, false).await });
     host::watch_drops(MAX_BYTES, Closure::<dyn Fn(Promise)>::new(dropped).into_js_value());
 }
 

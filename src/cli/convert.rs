@@ -1,42 +1,110 @@
 //! `ivlab convert`.
 
+use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 
 use clap::builder::{PathBufValueParser, TypedValueParser};
 use ivlab::document::Document;
+use ivlab::exchange::format::{Export, Format, ending};
 use ivlab::schema::{Field, Kind};
 use ivlab::syntax::{self, Encoding, Node, Severity, Value};
 
+use crate::foreign::{self, Input};
 use crate::{Outcome, open, output, report};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The scene, or `-` for standard input
+    /// The scene, in Inventor, VRML, glTF, OBJ or STL, or `-` for standard input
     file: PathBuf,
-    /// The file to write, whose name ends in `.iv`, or `-` for standard output
-    #[arg(short, long, value_name = "OUT.iv", value_parser = PathBufValueParser::new().try_map(writable))]
+    /// The file to write, whose name ends in .iv, .wrl, .glb, .obj or .stl, or `-` for Inventor on standard output
+    #[arg(short, long, value_name = "OUT", value_parser = PathBufValueParser::new().try_map(writable))]
     output: PathBuf,
     /// Writes binary Inventor instead of ASCII
     #[arg(long)]
     binary: bool,
+    /// Writes VRML 1.0 instead of VRML97
+    #[arg(long)]
+    vrml1: bool,
+    /// The time of the pose to export, in seconds, and the start of glTF's animation
+    #[arg(long, value_name = "T", allow_hyphen_values = true, value_parser = open::finite::<f64>)]
+    time: Option<f64>,
+    /// The seconds of animation in a glTF file, or 0 for none [default: the scene's period]
+    #[arg(long, value_name = "SECONDS", value_parser = duration)]
+    duration: Option<f64>,
     #[command(flatten)]
     set: crate::set::SetArgs,
 }
 
 fn writable(path: PathBuf) -> Result<PathBuf, &'static str> {
-    let known =
-        path == Path::new("-") || path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("iv"));
-    if known { Ok(path) } else { Err("the name must end in `.iv`") }
+    let name = path.to_string_lossy();
+    let known = name == "-" || ending(&name) == "iv" || format_of(&path).is_some();
+    if known { Ok(path) } else { Err("the name must end in .iv, .wrl, .glb, .obj or .stl") }
+}
+
+fn format_of(path: &Path) -> Option<Format> {
+    Format::ALL.into_iter().find(|format| format.ending() == ending(&path.to_string_lossy()))
+}
+
+fn duration(text: &str) -> Result<f64, String> {
+    let fits = |seconds: &f64| *seconds == 0.0 || (0.001..=3600.0).contains(seconds);
+    Some(open::finite(text)?).filter(fits).ok_or("it must be 0, or from 0.001 to 3600".into())
+}
+
+impl Args {
+    /// `None` for Inventor. An option that does not go with the format ends the process.
+    fn format(&self) -> Option<Format> {
+        let format = format_of(&self.output);
+        let misplaced = [
+            (
+                self.binary && matches!(format, Some(Format::Obj | Format::Vrml97)),
+                "this format has no --binary form",
+            ),
+            (self.vrml1 && format != Some(Format::Vrml97), "--vrml1 is for .wrl files"),
+            (self.duration.is_some() && format != Some(Format::Gltf), "--duration is for .glb files"),
+            (
+                self.time.is_some() && format.is_none(),
+                "--time is not for .iv files, which keep their engines",
+            ),
+        ];
+        if let Some((_, message)) = misplaced.iter().find(|(is_wrong, _)| *is_wrong) {
+            clap::Error::raw(clap::error::ErrorKind::ArgumentConflict, format!("{message}\n")).exit();
+        }
+        if self.vrml1 { Some(Format::Vrml1) } else { format }
+    }
 }
 
 pub fn run(args: &Args) -> Outcome {
+    let format = args.format();
     output::spare_input(&args.file, &args.output)?;
-    let mut document = open::open(&args.file, Document::unshaded())?;
+    let Input { mut files, imported_from } =
+        Input::read(&args.file, if format.is_none() { &args.output } else { &args.file })?;
+    if format.is_none() && !imported_from.is_empty() {
+        let mut document = Document::from_text("<result>", String::from_utf8_lossy(&files[0].bytes));
+        args.set.apply(&mut document);
+        if args.binary {
+            files[0].bytes = syntax::binary::write(&document.scene().root).into();
+        }
+        return foreign::write(&args.output, &files, &imported_from).map(|()| true);
+    }
+    let shaded = format.is_some_and(|format| format != Format::Stl);
+    let document = open::open_files(files, if shaded { Document::new() } else { Document::unshaded() })?;
+    let mut document = ManuallyDrop::new(document);
     args.set.apply(&mut document);
+    document.set_time(args.time.unwrap_or(0.0));
     if !report::diagnostics(&mut document) {
         return Err(format!("{} has errors, so nothing is written", open::name_of(&args.file)));
     }
-    document.names().try_for_each(|name| output::spare_input(Path::new(name), &args.output))?;
+    let inputs: Vec<PathBuf> = document.names().map(PathBuf::from).chain(imported_from).collect();
+    inputs.iter().try_for_each(|input| output::spare_input(input, &args.output))?;
+    match format {
+        Some(format) => {
+            foreign::export(&mut document, &args.output, Export { format, duration: args.duration }, &inputs)
+        }
+        None => write_inventor(args, &mut document),
+    }
+}
+
+fn write_inventor(args: &Args, document: &mut Document) -> Outcome {
     let scene = document.scene();
     // A binary file stores a value for every field, and readers keep it until the source changes.
     let connected = if args.binary { document.moment().connected_values() } else { Default::default() };

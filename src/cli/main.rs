@@ -3,6 +3,7 @@
 mod check;
 mod convert;
 mod fmt;
+mod foreign;
 mod info;
 mod open;
 mod output;
@@ -33,7 +34,7 @@ enum Command {
     Render(render::Args),
     /// Prints a scene laid out afresh, with its comments
     Fmt(fmt::Args),
-    /// Writes a scene as ASCII or binary Inventor 2.1
+    /// Writes a scene as Inventor, glTF, OBJ, STL or VRML
     Convert(convert::Args),
 }
 

@@ -6,7 +6,10 @@ use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 
 use ivlab::document::Document;
+use ivlab::exchange::File;
 use ivlab::syntax::MAX_TEXT;
+
+use crate::foreign::Input;
 
 /// The scene that a command works on.
 #[derive(clap::Args)]
@@ -67,9 +70,16 @@ pub fn read(path: &Path) -> Result<Vec<u8>, String> {
 }
 
 pub fn open(path: &Path, document: Document) -> Result<Document, String> {
+    open_files(Input::read(path, path)?.files, document)
+}
+
+/// The first file is the scene.
+pub fn open_files(files: Vec<File>, document: Document) -> Result<Document, String> {
     let mut document = document.without_translation();
-    let name = name_of(path);
-    document.insert(&name, read(path)?).map_err(|error| format!("{name}: {error}"))?;
+    let name = files.first().map(|file| file.name.clone()).unwrap_or_default();
+    for File { name, bytes } in files {
+        document.insert(&name, bytes.into_owned()).map_err(|error| format!("{name}: {error}"))?;
+    }
     if document.text(&name).is_none() {
         return Err(format!("{name} is an image, not a scene"));
     }

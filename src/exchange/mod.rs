@@ -1,7 +1,10 @@
-//! Workspaces outside the page's memory: share links, saved scenes and zip archives.
+//! Workspaces outside the page's memory: share links, saved scenes, zip archives and other formats.
 
 pub mod archive;
 pub mod arrange;
+#[cfg(feature = "convert")]
+pub mod convert;
+pub mod format;
 pub mod link;
 mod manifest;
 pub mod plain;
@@ -26,6 +29,14 @@ impl<'a> File<'a> {
     pub fn new(name: impl Into<String>, bytes: impl Into<Cow<'a, [u8]>>) -> Self {
         Self { name: name.into(), bytes: bytes.into() }
     }
+}
+
+/// What a conversion or another job gives.
+#[derive(Debug, Default)]
+pub struct Output {
+    pub files: Vec<File<'static>>,
+    /// Whole sentences for the user.
+    pub messages: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

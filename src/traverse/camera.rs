@@ -43,7 +43,7 @@ impl Camera {
     }
 
     /// The camera that a node describes, in the space that `matrix` leads to.
-    pub(super) fn of_node(node: &Node, matrix: &Affine3A) -> Option<Self> {
+    pub fn of_node(node: &Node, matrix: &Affine3A) -> Option<Self> {
         let own = node.rotation(Field::orientation);
         let (back, up) = (matrix.transform_vector3(own * Vec3::Z), matrix.transform_vector3(own * Vec3::Y));
         let right = up.cross(back).try_normalize()?;

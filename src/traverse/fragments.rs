@@ -243,8 +243,11 @@ impl<'a> Walker<'a> {
     #[inline]
     pub fn add_item(&mut self, node: &Node, mut item: Item) -> Flow {
         let is_new = Rc::strong_count(&item.look) == 1 || Rc::strong_count(&item.mesh) == 1;
-        self.count(node, 1, if is_new { OWN_PARTS } else { 1 })?;
-        if self.observer.is_none() {
+        let room = if is_new { OWN_PARTS } else { 1 };
+        self.count(node, 1, if self.observer.is_some() { 0 } else { room })?;
+        if let Some(observer) = &mut self.observer {
+            observer.drew(&item);
+        } else {
             let fragment = &mut self.draft.fragment;
             item.ordinal = fragment.instances;
             fragment.instances += 1;

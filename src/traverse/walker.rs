@@ -33,6 +33,9 @@ pub trait Observer {
 
     /// Comes last in a traversal that ran to its end, with the number of instances.
     fn end(&mut self, _instances: u32, _state: &State) {}
+
+    /// Comes between `enter` and `leave` of a node that draws. The item is in world space.
+    fn drew(&mut self, _item: &super::Item) {}
 }
 
 /// One node on one path.

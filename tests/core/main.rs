@@ -7,6 +7,8 @@ mod cli;
 mod editing;
 mod examples;
 mod fidelity;
+#[cfg(feature = "convert")]
+mod exchange;
 mod files;
 mod formats;
 mod layers;

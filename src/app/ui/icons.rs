@@ -12,6 +12,7 @@ pub const DOWN: &str = "M8 3v10M4.5 9.5L8 13l3.5-3.5";
 pub const DOWNLOAD: &str = "M8 2.5v8M5 7.5l3 3 3-3M2.5 11v2.5h11V11";
 pub const ERROR: &str = "M8 2a6 6 0 1 0 0 12A6 6 0 0 0 8 2zM6 6l4 4M10 6l-4 4";
 pub const EYE: &str = "M1.5 8C3 5 5.3 3.5 8 3.5S13 5 14.5 8C13 11 10.7 12.5 8 12.5S3 11 1.5 8zM8 6a2 2 0 1 0 0 4 2 2 0 0 0 0-4z";
+pub const EXPORT: &str = "M6.5 3h-4v10.5H13v-4M9.5 2.5h4v4M13.5 2.5L7 9";
 pub const FILE: &str = "M3.5 2h5.5l3.5 3.5V14h-9zM9 2v3.5h3.5";
 pub const FOLDER: &str = "M2 3.5h4l1.5 1.5H14v7.5H2z";
 pub const FORMAT: &str = "M2.5 3.5h8M5.5 6.5h8M5.5 9.5h6M2.5 12.5h4";

@@ -7,7 +7,7 @@ use super::icons;
 use super::widgets::{command_entry, entry, icon_button, menu, tool};
 use crate::library::{self, SavedScene};
 use crate::state::{app, attempt};
-use crate::{autosave, commands, host};
+use crate::{autosave, commands, formats, host};
 
 /// A common limit on the length of a chat message.
 const LONG_LINK: usize = 2000;
@@ -19,6 +19,7 @@ pub fn toolbar() -> impl IntoView {
             {menu("File", icons::FILE, "", file_menu)}
             {menu("Examples", icons::CUBE, "", examples)}
             {menu("My scenes", icons::CLOCK, "", saved_scenes)}
+            {menu("Export", icons::EXPORT, "", export_menu)}
             <span class="grow" />
             <span class="saved muted">{autosave::status}</span>
             {tool(&commands::PALETTE, None)}
@@ -49,6 +50,14 @@ fn examples() -> AnyView {
     let entries = library::examples().into_iter().map(|example| {
         let content = two_lines(example.title.clone(), example.about.clone());
         entry(content, false, move || attempt(library::open_example(example.clone())))
+    });
+    entries.collect_view().into_any()
+}
+
+fn export_menu() -> AnyView {
+    let entries = formats::EXPORTS.map(|(format, about)| {
+        let content = two_lines(format!("{} (.{})", format.title(), format.ending()), about.into());
+        entry(content, false, move || attempt(formats::export(format)))
     });
     entries.collect_view().into_any()
 }

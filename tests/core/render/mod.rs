@@ -22,10 +22,10 @@ const BLUE: [u8; 3] = [0, 0, 255];
 const WHITE: [u8; 3] = [255; 3];
 const BLACK: [u8; 3] = [0; 3];
 
-struct Canvas(Headless);
+pub struct Canvas(pub Headless);
 
 impl Canvas {
-    fn new() -> Self {
+    pub fn new() -> Self {
         // Some drivers' loaders do not survive being started from two threads at once.
         static OPENING: Mutex<()> = Mutex::new(());
         let _turn = OPENING.lock().unwrap_or_else(PoisonError::into_inner);
