@@ -32,7 +32,7 @@ impl Default for Camera {
 
 impl Camera {
     /// The focal distance of a node that gives none.
-    pub(super) const NO_FOCUS: f32 = 1e-6;
+    pub const NO_FOCUS: f32 = 1e-6;
 
     /// A 45° perspective camera with Y up, or -Z up when it looks along Y.
     pub fn looking_at(eye: Vec3, target: Vec3) -> Self {

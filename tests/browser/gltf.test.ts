@@ -27,11 +27,15 @@ function measure(scene: Object3D): Measures {
   const [box, sum, triangle] = [new Box3(), new Vector3(), new Triangle()];
   let area = 0;
   scene.updateMatrixWorld(true);
-  scene.traverse(({ geometry, matrixWorld, isMesh }) => {
+  scene.traverse((object) => {
+    const { geometry, matrixWorld, isMesh } = object;
     // What is hidden has shrunk to a point.
     if (!geometry || matrixWorld.getMaxScaleOnAxis() === 0) return;
     const points = [...geometry.index.array].map((index: number) =>
-      new Vector3().fromBufferAttribute(geometry.attributes.position, index).applyMatrix4(matrixWorld),
+      (isMesh
+        ? object.getVertexPosition(index, new Vector3())
+        : new Vector3().fromBufferAttribute(geometry.attributes.position, index)
+      ).applyMatrix4(matrixWorld),
     );
     points.forEach((point) => box.expandByPoint(point));
     for (let first = 0; isMesh && first < points.length; first += 3) {
@@ -54,7 +58,12 @@ function assertSame(found: Measures, file: string, time: number, tolerance: numb
   assert.ok(Math.abs(found.area / expected.area - 1) <= 4 * tolerance, message);
 }
 
-for (const folder of ["assets/examples", "tests/scenes/exchange", "tests/scenes/animated"]) {
+for (const folder of [
+  "assets/examples",
+  "tests/scenes/exchange",
+  "tests/scenes/animated",
+  "tests/scenes/interpolators",
+]) {
   for (const name of readdirSync(folder).filter((name) => /\.(iv|wrl)$/.test(name))) {
     test(`${name} as glTF is valid, and has the same poses in three.js`, async () => {
       const [file, output] = [join(folder, name), join(scratch, "scene.glb")];

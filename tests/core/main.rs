@@ -6,9 +6,9 @@ mod assist;
 mod cli;
 mod editing;
 mod examples;
-mod fidelity;
 #[cfg(feature = "convert")]
 mod exchange;
+mod fidelity;
 mod files;
 mod formats;
 mod layers;

@@ -12,6 +12,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::loss;
 use super::model::{Content, MAX_LIGHTS, Model, Part, light_pose};
+use super::morph::Changes;
 use super::plain::Shapes;
 use crate::edit::tidy;
 use crate::schema::{Category, Field, Kind};
@@ -31,6 +32,7 @@ pub struct Recording {
     pub visits: u64,
     /// The seconds after which each node that repeats by itself does so.
     pub periods: Vec<f64>,
+    pub changes: Changes,
     shapes: Shapes,
     /// By the hash of its path, each shape as it first looked.
     first_looks: FxHashMap<u64, (Item, Option<Content>)>,
@@ -222,7 +224,7 @@ impl<'a> Capture<'a> {
 
     fn content(&mut self, item: &Item, path: u64) -> Option<Content> {
         let lights = self.lights_of(&item.look);
-        let Recording { model, shapes, first_looks, animated, .. } = &mut *self.recording;
+        let Recording { model, shapes, first_looks, animated, changes, moments, .. } = &mut *self.recording;
         if !*animated {
             return shapes.content(item, lights, model);
         }
@@ -230,7 +232,10 @@ impl<'a> Capture<'a> {
             first_looks.entry(path).or_insert_with(|| (item.clone(), shapes.content(item, lights, model)));
         let same_mesh = Rc::ptr_eq(&first.mesh, &item.mesh) || first.mesh == item.mesh;
         let same_texture = Rc::ptr_eq(&first.look, &item.look) || first.look.texture == item.look.texture;
-        if !(same_mesh && same_texture && first.material == item.material) {
+        if let (false, Some(Content::Shape { geometry, .. })) = (same_mesh, *content) {
+            changes.record(geometry, &first.mesh, *moments, &item.mesh);
+        }
+        if !(same_texture && first.material == item.material) {
             model.losses.insert(loss::CHANGING_LOOKS);
         }
         *content

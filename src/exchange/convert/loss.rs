@@ -10,7 +10,9 @@ use crate::traverse::{Light, LightSource};
 pub type Losses = BTreeSet<&'static str>;
 
 pub const ANIMATION: &str = "animation";
-pub const CHANGING_LOOKS: &str = "the animation of colours, textures and vertices";
+pub const CHANGING_LOOKS: &str = "the animation of colours and textures";
+pub const CHANGING_MESHES: &str =
+    "the animation of meshes that change in more than their positions, or are too large";
 pub const MORE_LIGHTS: &str = "the lights after the first 32";
 pub const REFLECTIONS: &str = "reflected textures";
 pub const TEXTURE_MODELS: &str = "the exact mix of DECAL and BLEND textures";

@@ -5,8 +5,10 @@ mod capture;
 mod gltf;
 mod loss;
 mod model;
+mod morph;
 mod motion;
 mod obj;
+mod picture;
 mod plain;
 mod split;
 mod stl;
@@ -24,6 +26,9 @@ pub type Neighbours<'a> = &'a dyn Fn(&str) -> Option<Vec<u8>>;
 pub fn export(document: &mut Document, name: &str, options: Export) -> Result<Output, String> {
     let Export { format, duration } = options;
     let mut model = motion::capture(document, if format == Format::Gltf { duration } else { Some(0.0) })?;
+    if !matches!(format, Format::Gltf | Format::Stl) {
+        model.sharpen_pictures();
+    }
     let mut files = Vec::new();
     let bytes = match format {
         Format::Gltf => gltf::write(&model)?,

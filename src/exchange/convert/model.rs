@@ -4,13 +4,12 @@ use std::hash::{BuildHasher, Hash, Hasher};
 use std::rc::Rc;
 
 use glam::{Affine3A, Vec2, Vec3};
-use image::ImageEncoder;
-use image::codecs::png::PngEncoder;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::loss::Losses;
-use crate::exchange::File;
-use crate::geometry::{Aabb, Image, Rgba, Topology};
+use super::morph::Morph;
+use super::picture::Picture;
+use crate::geometry::{Aabb, Rgba, Topology};
 use crate::traverse::{Camera, Lens, Light, LightSource, Sides};
 
 /// The most triangles, lines and points that a format without instances gets.
@@ -33,6 +32,8 @@ pub struct Model {
     pub lights: Vec<Light>,
     /// When the motions were sampled, in seconds from the first sample.
     pub times: Vec<f32>,
+    /// By geometry.
+    pub morphs: FxHashMap<usize, Morph>,
     pub losses: Losses,
     /// Whole sentences for the user.
     pub remarks: Vec<String>,
@@ -108,14 +109,6 @@ pub struct Paint {
     pub picture: usize,
     pub repeat: [bool; 2],
     pub smooth: bool,
-}
-
-pub enum Picture {
-    Pixels(Rc<Image>),
-    /// An imported file, with its name's ending.
-    Encoded(Vec<u8>, &'static str),
-    /// The name of a file that is not at hand.
-    Missing(String),
 }
 
 /// What some parts unfold to.
@@ -207,61 +200,6 @@ impl Geometry {
     }
 }
 
-impl Picture {
-    /// An imported file, or why it is of no use. With `opaque`, its transparency is taken out.
-    pub fn imported(bytes: Vec<u8>, opaque: bool) -> Result<Self, String> {
-        let image = Image::decode(&bytes).map_err(|cause| cause.to_string())?;
-        Ok(match bytes[0] {
-            _ if opaque && image.translucent => Self::repainted(&image, |[r, g, b, _]| [r, g, b, u8::MAX]),
-            0x89 => Self::Encoded(bytes, "png"),
-            0xff => Self::Encoded(bytes, "jpg"),
-            _ => Self::Pixels(image.into()),
-        })
-    }
-
-    pub fn repainted(image: &Image, change: impl Fn(Rgba) -> Rgba) -> Self {
-        Self::Pixels(
-            Image::new(image.width, image.height, image.pixels.iter().copied().map(change).collect()).into(),
-        )
-    }
-
-    pub fn image(&self) -> Option<&Image> {
-        if let Self::Pixels(image) = self { Some(image) } else { None }
-    }
-
-    /// As the file of picture number `index`, beside a scene whose name has this stem.
-    pub fn name(&self, stem: &str, index: usize) -> String {
-        let stem = stem.replace(char::is_whitespace, "_");
-        match self {
-            Self::Pixels(_) => format!("{stem}-{}.png", index + 1),
-            Self::Encoded(_, ending) => format!("{stem}-{}.{ending}", index + 1),
-            Self::Missing(name) => name.clone(),
-        }
-    }
-
-    pub fn file(&self, stem: &str, index: usize) -> Result<Option<File<'static>>, String> {
-        let bytes = match self {
-            Self::Pixels(image) => png(image)?,
-            Self::Encoded(bytes, _) => bytes.clone(),
-            Self::Missing(_) => return Ok(None),
-        };
-        Ok(Some(File::new(self.name(stem, index), bytes)))
-    }
-}
-
-pub fn png(image: &Image) -> Result<Vec<u8>, String> {
-    let (channels, color) = if image.translucent {
-        (4, image::ExtendedColorType::Rgba8)
-    } else {
-        (3, image::ExtendedColorType::Rgb8)
-    };
-    let pixels = image.pixels.chunks(image.width as usize).rev().flatten();
-    let samples: Vec<u8> = pixels.flat_map(|pixel| &pixel[..channels]).copied().collect();
-    let mut bytes = Vec::new();
-    let written = PngEncoder::new(&mut bytes).write_image(&samples, image.width, image.height, color);
-    written.map(|()| bytes).map_err(|cause| format!("a texture cannot be written: {cause}"))
-}
-
 /// A colour channel from 0 to 1, as a byte.
 pub fn byte(value: f32) -> u8 {
     (value * 255.0 + 0.5) as u8
@@ -324,6 +262,26 @@ impl Model {
             .zip(0..)
             .filter(move |(_, bit)| (reaching & missing) >> bit & 1 == 1)
             .map(|(light, _)| light)
+    }
+
+    /// Gives the distance to the scene's centre to each camera that has no point to orbit.
+    pub fn focus_cameras(&mut self) {
+        let center = self.summary(&self.root).bounds.center();
+        for part in &self.root {
+            if let Content::Camera(camera) = part.content
+                && self.cameras[camera].focal_distance <= Camera::NO_FOCUS
+            {
+                self.cameras[camera].focal_distance = part.matrix.translation.distance(center).max(1e-3);
+            }
+        }
+    }
+
+    /// For a format that always smooths textures, enlarges the small ones that are meant to stay sharp.
+    pub fn sharpen_pictures(&mut self) {
+        for paint in self.surfaces.iter().filter_map(|surface| surface.paint).filter(|paint| !paint.smooth) {
+            self.losses.insert("the hard edges of unsmoothed textures");
+            self.pictures[paint.picture].enlarge(64);
+        }
     }
 
     pub fn has_flat_camera(&self) -> bool {

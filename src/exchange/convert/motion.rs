@@ -53,7 +53,10 @@ pub fn capture(document: &mut Document, duration: Option<f64>) -> Result<Model, 
             ));
         }
     }
-    let model = recording.model;
+    let mut model = recording.model;
+    recording.changes.finish(&mut model);
+    model.focus_cameras();
+    model.losses.extend((!document.draw_list().sky.is_empty()).then_some("the background"));
     if model.summary(&model.root).shapes == 0 {
         return Err("the scene draws nothing that can be exported".into());
     }

@@ -6,7 +6,8 @@ use std::io::Cursor;
 use glam::{Affine3A, DMat3, Vec2, Vec3};
 use rustc_hash::FxHashMap;
 
-use super::model::{Content, Geometry, Model, Paint, Part, Picture, Surface, byte, unit};
+use super::model::{Content, Geometry, Model, Paint, Part, Surface, byte, unit};
+use super::picture::Picture;
 use super::text::{Names, Page};
 use super::{Neighbours, loss};
 use crate::exchange::File;

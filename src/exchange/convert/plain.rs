@@ -7,7 +7,8 @@ use glam::{Vec2, Vec3};
 use rustc_hash::FxHashMap;
 
 use super::loss;
-use super::model::{Content, Geometry, Model, Paint, Picture, Surface, byte, unit};
+use super::model::{Content, Geometry, Model, Paint, Surface, byte, unit};
+use super::picture::Picture;
 use crate::geometry::{Image, Mesh, Rgba};
 use crate::traverse::{Item, Look, Material, Texture, TextureModel, TextureSource};
 
@@ -107,7 +108,7 @@ fn note_losses(look: &Look, model: &mut Model) {
 }
 
 /// `None` if nothing of it is finite.
-fn geometry(mesh: &Mesh, texture: Option<&Texture>) -> Option<Geometry> {
+pub fn geometry(mesh: &Mesh, texture: Option<&Texture>) -> Option<Geometry> {
     let mut indices = mesh.indices.clone();
     if !mesh.positions.iter().all(|position| position.is_finite()) {
         let finite =

@@ -16,7 +16,7 @@ fn scenes() -> impl Iterator<Item = (String, Document)> {
         .flat_map(list)
         .map(|entry| entry.unwrap().path());
     paths
-        .filter(|path| path.extension().is_some_and(|ending| ending == "iv"))
+        .filter(|path| path.extension().is_some_and(|ending| ending == "iv" || ending == "wrl"))
         .map(|path| (path.display().to_string(), open(&std::fs::read_to_string(path).unwrap())))
 }
 
@@ -30,14 +30,16 @@ fn gltf(body: &str) -> Value {
 fn an_export_opens_with_the_same_picture() {
     use glam::Vec3;
     use ivlab::render::View;
-    use ivlab::traverse::Camera;
+    use ivlab::traverse::{Camera, DrawList};
 
     let mut canvas = crate::render::Canvas::new();
     for (name, mut original) in scenes() {
         let list = original.draw_list();
         let framed = |eye| Camera::looking_at(eye, Vec3::ZERO).framing(&list.root.bounds, 1.0);
         let mut pictures = |document: &mut Document| {
-            let list = document.draw_list();
+            // No format takes a background along.
+            let list =
+                std::rc::Rc::new(DrawList { sky: Default::default(), ..(*document.draw_list()).clone() });
             [list.camera.unwrap_or(framed(Vec3::new(0.3, 0.4, 1.0))), framed(Vec3::new(-1.0, 0.6, -0.5))].map(
                 |camera| {
                     canvas.0.render(&list, &View { camera, size: [96; 2], ..View::default() }).unwrap().0
@@ -49,7 +51,9 @@ fn an_export_opens_with_the_same_picture() {
             let output = export(&mut original, format);
             let (mut copy, _) = opened(output.files);
             assert_same_measures(&copy.info(), &original.info(), 1e-4, &name);
-            if format != Format::Gltf && output.messages.concat().contains("line widths") {
+            if format != Format::Gltf
+                && ["line widths", "hard edges"].iter().any(|loss| output.messages.concat().contains(loss))
+            {
                 continue;
             }
             for (found, expected) in pictures(&mut copy).iter().zip(&expected) {
@@ -79,7 +83,7 @@ fn volume(document: &mut Document) -> f32 {
 
 #[test]
 fn a_mirrored_solid_keeps_its_outside_out() {
-    for format in [Format::Obj, Format::Stl, Format::Vrml1, Format::Gltf] {
+    for format in Format::ALL {
         let (mut copy, _) = opened(export(&mut open("Scale { scaleFactor 1 -2 1 } Cube { }"), format).files);
         assert!((volume(&mut copy) - 16.0).abs() < 1e-3, "{format:?}");
     }
@@ -144,7 +148,7 @@ fn instances_stay_instances_and_the_flat_formats_refuse_too_many() {
         body += &format!("DEF Level{} Separator {{ {copies} }}", level + 1);
     }
     let mut original = open(&body);
-    for format in [Format::Vrml1, Format::Gltf] {
+    for format in [Format::Vrml1, Format::Vrml97, Format::Gltf] {
         let (mut copy, _) = opened(export(&mut original, format).files);
         assert_eq!(copy.draw_list().root.instances, original.draw_list().root.instances);
         assert!(text(&copy).len() < 100_000);
@@ -163,7 +167,7 @@ fn each_format_says_what_it_leaves_out() {
     assert_eq!(
         said,
         [
-            "The glTF file leaves out: Text2 and Image nodes; and the animation of colours, textures and vertices.",
+            "The glTF file leaves out: Text2 and Image nodes; and the animation of colours and textures.",
             "The OBJ file leaves out: Text2 and Image nodes; animation; cameras; and hierarchy.",
             "The STL file leaves out: Text2 and Image nodes; animation; cameras; colours; and hierarchy.",
             "The VRML97 file leaves out: Text2 and Image nodes; and animation.",
@@ -224,7 +228,7 @@ proptest! {
     #[test]
     fn any_nest_of_transforms_keeps_its_measures(body in body()) {
         let mut original = open(&body);
-        for format in [Format::Gltf, Format::Obj, Format::Stl, Format::Vrml1] {
+        for format in Format::ALL {
             let (mut copy, _) = opened(export(&mut original, format).files);
             assert_same_measures(&copy.info(), &original.info(), 1e-3, format.title());
         }

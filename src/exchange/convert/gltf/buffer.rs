@@ -1,9 +1,12 @@
 //! The binary part of a file that is being written.
 
+use glam::Vec3;
 use gltf::json::accessor::{ComponentType, GenericComponentType, Type};
 use gltf::json::buffer::{Target, View};
 use gltf::json::validation::Checked::Valid;
 use gltf::json::{Accessor, Index, Root};
+
+use crate::geometry::Aabb;
 
 #[derive(Default)]
 pub struct Draft {
@@ -53,7 +56,23 @@ impl Draft {
         })
     }
 
-    pub fn bound(&mut self, accessor: Index<Accessor>, min: &[f32], max: &[f32]) {
+    pub fn positions(&mut self, points: &[Vec3]) -> Index<Accessor> {
+        let (accessor, bounds) = (
+            self.accessor(points, ComponentType::F32, Some(Target::ArrayBuffer)),
+            Aabb::of(points.iter().copied()),
+        );
+        self.bound(accessor, &bounds.min.to_array(), &bounds.max.to_array());
+        accessor
+    }
+
+    /// They rise, and there is at least one.
+    pub fn times(&mut self, times: &[f32]) -> Index<Accessor> {
+        let accessor = self.accessor(times, ComponentType::F32, None);
+        self.bound(accessor, &times[..1], &times[times.len() - 1..]);
+        accessor
+    }
+
+    fn bound(&mut self, accessor: Index<Accessor>, min: &[f32], max: &[f32]) {
         let accessor = &mut self.root.accessors[accessor.value()];
         (accessor.min, accessor.max) = (Some(min.into()), Some(max.into()));
     }

@@ -3,6 +3,7 @@
 mod accessors;
 mod buffer;
 mod look;
+mod mesh;
 mod read;
 mod write;
 

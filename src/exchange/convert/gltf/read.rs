@@ -13,7 +13,8 @@ use serde_json::Value;
 use super::accessors::{Data, entry};
 use super::look::{self, extension, extras, number, numbers};
 use super::{LIGHTS, UNLIT};
-use crate::exchange::convert::model::{Content, Geometry, MAX_LIGHTS, Model, Paint, Part, Picture, Surface};
+use crate::exchange::convert::model::{Content, Geometry, MAX_LIGHTS, Model, Paint, Part, Surface};
+use crate::exchange::convert::picture::Picture;
 use crate::exchange::convert::{Neighbours, loss};
 use crate::geometry::Topology;
 use crate::traverse::{Camera, Lens};
@@ -99,15 +100,7 @@ pub fn read(bytes: &[u8], neighbours: Neighbours) -> Result<Model, String> {
         ),
     ];
     model.losses.extend(lost.into_iter().filter_map(|(is_lost, what)| is_lost.then_some(what)));
-    let bounds = model.summary(&model.root).bounds;
-    for part in &model.root {
-        if let Content::Camera(camera) = part.content
-            && model.cameras[camera].focal_distance <= 0.0
-        {
-            model.cameras[camera].focal_distance =
-                part.matrix.translation.distance(bounds.center()).max(1e-3);
-        }
-    }
+    model.focus_cameras();
     Ok(model)
 }
 

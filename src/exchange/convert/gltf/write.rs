@@ -1,20 +1,18 @@
 //! A model as a `.glb` file. Its nodes form a tree, so shared groups are unfolded and only meshes are shared.
 
-use std::collections::BTreeMap;
-
 use glam::Vec3;
-use gltf::json::accessor::ComponentType::{F32, U16, U32};
-use gltf::json::buffer::Target;
-use gltf::json::mesh::{Mode, Primitive, Semantic};
+use gltf::json::accessor::ComponentType::F32;
+use gltf::json::mesh::Primitive;
 use gltf::json::scene::UnitQuaternion;
-use gltf::json::validation::Checked::Valid;
 use gltf::json::{self, Accessor, Index, Node};
 use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 
 use super::buffer::Draft;
-use super::{LIGHTS, UNLIT, look, to_linear, typed};
-use crate::exchange::convert::model::{Content, Geometry, Model, Paint, Part, png, unit};
+use super::mesh::primitive;
+use super::{LIGHTS, UNLIT, look, typed};
+use crate::exchange::convert::model::{Content, Model, Paint, Part};
+use crate::exchange::convert::picture::png;
 use crate::exchange::convert::split::Split;
 use crate::geometry::Aabb;
 use crate::traverse::{Camera, Lens};
@@ -32,6 +30,8 @@ struct Writer<'a> {
     /// By surface, and whether the mesh's own colours are translucent.
     materials: FxHashMap<(usize, bool), Index<json::Material>>,
     textures: FxHashMap<Paint, usize>,
+    /// By geometry, the times and the weights of its morph.
+    weights: FxHashMap<usize, [Index<Accessor>; 2]>,
     lights: Vec<Value>,
     times: Option<Index<Accessor>>,
     channels: Vec<json::animation::Channel>,
@@ -47,22 +47,20 @@ pub fn write(model: &Model) -> Result<Vec<u8>, String> {
             MAX_NODES / 1_000_000
         ));
     }
-    let (draft, primitives, meshes, materials, textures, lights, times, channels, samplers) =
-        Default::default();
-    let (bounds, has_scoped_lights) = (summary.bounds, model.scoped_lights().next().is_some());
     let mut writer = Writer {
         model,
-        bounds,
-        has_scoped_lights,
-        draft,
-        primitives,
-        meshes,
-        materials,
-        textures,
-        lights,
-        times,
-        channels,
-        samplers,
+        bounds: summary.bounds,
+        has_scoped_lights: model.scoped_lights().next().is_some(),
+        draft: Draft::default(),
+        primitives: FxHashMap::default(),
+        meshes: FxHashMap::default(),
+        materials: FxHashMap::default(),
+        textures: FxHashMap::default(),
+        weights: FxHashMap::default(),
+        lights: Vec::new(),
+        times: None,
+        channels: Vec::new(),
+        samplers: Vec::new(),
     };
     writer.draft.root.nodes.reserve(summary.parts as usize);
     for image in model.pictures.iter().filter_map(|picture| picture.image()) {
@@ -134,7 +132,7 @@ impl Writer<'_> {
         // A node cannot shear, but a scaled one with a turned child does.
         if first.is_sheared() || track.iter().any(Split::is_sheared) {
             node.rotation = Some(UnitQuaternion(quaternion(first.inner)));
-            let inner = self.draft.root.push(node);
+            let inner = self.node(node, part)?;
             self.channel(inner, "rotation", "LINEAR", track.iter().map(|split| quaternion(split.inner)))?;
             node = Node { children: Some(vec![inner]), ..Node::default() };
         }
@@ -143,7 +141,7 @@ impl Writer<'_> {
         node.translation = (first.translation != Vec3::ZERO).then(|| first.translation.into());
         node.rotation = (rotation[..3] != [0.0; 3]).then_some(UnitQuaternion(rotation));
         node.scale = (!scale.abs_diff_eq(Vec3::ONE, 2e-7)).then(|| scale.into());
-        let mut index = self.draft.root.push(node);
+        let mut index = self.node(node, part)?;
         self.channel(index, "translation", "LINEAR", track.iter().map(|split| split.translation.to_array()))?;
         self.channel(index, "rotation", "LINEAR", track.iter().map(|split| quaternion(split.rotation)))?;
         self.channel(index, "scale", "LINEAR", track.iter().map(|split| split.scale.as_vec3().to_array()))?;
@@ -156,6 +154,25 @@ impl Writer<'_> {
                 ..Node::default()
             });
             self.channel(index, "scale", "STEP", shown.iter().copied().map(scale))?;
+        }
+        Ok(index)
+    }
+
+    /// Adds a node. If it holds a mesh that morphs, each keyframe has all the weight at its time.
+    fn node(&mut self, node: Node, part: &Part) -> Result<Index<Node>, String> {
+        let has_mesh = node.mesh.is_some();
+        let index = self.draft.root.push(node);
+        if let (true, Content::Shape { geometry, .. }) = (has_mesh, part.content)
+            && let Some(morph) = self.model.morphs.get(&geometry)
+        {
+            let accessors = *self.weights.entry(geometry).or_insert_with(|| {
+                let targets = || (0..morph.len()).filter(|&key| morph[key].1.is_some());
+                let row = |key| targets().map(move |target| f32::from(u8::from(target == key)));
+                let weights: Vec<f32> = (0..morph.len()).flat_map(row).collect();
+                let times: Vec<f32> = morph.iter().map(|(time, _)| *time).collect();
+                [self.draft.times(&times), self.draft.accessor(&weights, F32, None)]
+            });
+            self.animate(index, "weights", "LINEAR", accessors)?;
         }
         Ok(index)
     }
@@ -177,13 +194,18 @@ impl Writer<'_> {
         if values.iter().all(|value| value.iter().zip(first).all(|(a, b)| (a - b).abs() <= noise)) {
             return Ok(());
         }
-        let input = *self.times.get_or_insert_with(|| {
-            let times = &self.model.times;
-            let input = self.draft.accessor(times, F32, None);
-            self.draft.bound(input, &times[..1], &times[times.len() - 1..]);
-            input
-        });
+        let input = *self.times.get_or_insert_with(|| self.draft.times(&self.model.times));
         let output = self.draft.accessor(&values, F32, None);
+        self.animate(node, path, interpolation, [input, output])
+    }
+
+    fn animate(
+        &mut self,
+        node: Index<Node>,
+        path: &str,
+        interpolation: &str,
+        [input, output]: [Index<Accessor>; 2],
+    ) -> Result<(), String> {
         self.channels.push(typed(
             json!({ "sampler": self.samplers.len(), "target": { "node": node, "path": path } }),
         )?);
@@ -213,7 +235,10 @@ impl Writer<'_> {
         }
         let shape = &self.model.geometries[geometry];
         let material = Some(self.material(surface, shape.is_translucent())?);
-        let bare = self.primitives.entry(geometry).or_insert_with(|| primitive(shape, &mut self.draft));
+        let bare = self
+            .primitives
+            .entry(geometry)
+            .or_insert_with(|| primitive(shape, self.model.morphs.get(&geometry), &mut self.draft));
         let (primitives, name) =
             (vec![Primitive { material, ..bare.clone() }], part.name.as_deref().map(Into::into));
         let mesh = self.draft.root.push(json::Mesh {
@@ -260,46 +285,5 @@ impl Writer<'_> {
             root.textures.push(typed(json!({ "sampler": index, "source": paint.picture }))?);
         }
         Ok(index)
-    }
-}
-
-fn primitive(geometry: &Geometry, draft: &mut Draft) -> Primitive {
-    const VERTICES: Option<Target> = Some(Target::ArrayBuffer);
-    const INDICES: Option<Target> = Some(Target::ElementArrayBuffer);
-    let Geometry { topology, positions, normals, colors, uvs, indices, bounds, .. } = geometry;
-    let points = draft.accessor(positions, F32, VERTICES);
-    draft.bound(points, &bounds.min.to_array(), &bounds.max.to_array());
-    let mut attributes = BTreeMap::from([(Valid(Semantic::Positions), points)]);
-    if !normals.is_empty() {
-        attributes.insert(Valid(Semantic::Normals), draft.accessor(normals, F32, VERTICES));
-    }
-    if !colors.is_empty() {
-        let wide = |share: f32| (share * 65535.0 + 0.5) as u16;
-        let linear: [u16; 256] = std::array::from_fn(|byte| wide(to_linear(unit(byte as u8))));
-        let convert = |&[r, g, b, opacity]: &[u8; 4]| {
-            [linear[usize::from(r)], linear[usize::from(g)], linear[usize::from(b)], wide(unit(opacity))]
-        };
-        let colors: Vec<_> = colors.iter().map(convert).collect();
-        attributes.insert(Valid(Semantic::Colors(0)), draft.accessor(&colors, U16, VERTICES));
-    }
-    if !uvs.is_empty() {
-        // glTF counts rows from the top.
-        let uvs: Vec<_> = uvs.iter().map(|uv| [uv.x, 1.0 - uv.y]).collect();
-        attributes.insert(Valid(Semantic::TexCoords(0)), draft.accessor(&uvs, F32, VERTICES));
-    }
-    let indices = if positions.len() < usize::from(u16::MAX) {
-        draft.accessor(&indices.iter().map(|&index| index as u16).collect::<Vec<_>>(), U16, INDICES)
-    } else {
-        draft.accessor(indices, U32, INDICES)
-    };
-    let mode = Valid([Mode::Triangles, Mode::Lines, Mode::Points][*topology as usize]);
-    Primitive {
-        attributes,
-        indices: Some(indices),
-        mode,
-        material: None,
-        targets: None,
-        extensions: None,
-        extras: None,
     }
 }

@@ -59,12 +59,7 @@ impl Writer<'_> {
                 page.line("emissiveColor ").bytes(&surface.emissive);
             }
         } else {
-            // Lines and points take the emissive colour, but some viewers give them the diffuse one.
-            page.line("emissiveColor ").bytes(diffuse).word("  diffuseColor ").bytes(if is_face {
-                &[0; 3]
-            } else {
-                diffuse
-            });
+            page.line("emissiveColor ").bytes(diffuse).word("  diffuseColor 0 0 0");
         }
         if surface.diffuse[3] < u8::MAX {
             page.line("transparency ").bytes(&[!surface.diffuse[3]]);
