@@ -8,7 +8,7 @@ use crate::state::{Notice, app, doc, inform};
 use crate::{host, jobs};
 
 pub const EXPORTS: [(Format, &str); 5] = [
-    (Format::Gltf, "For Blender and the web, with hierarchy and animation"),
+    (Format::Gltf, "For Blender and the web, with animation"),
     (Format::Obj, "Meshes, materials and textures, in a zip archive"),
     (Format::Stl, "Triangles alone, for 3D printing"),
     (Format::Vrml97, "For VRML and X3D viewers"),

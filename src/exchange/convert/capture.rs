@@ -76,6 +76,8 @@ pub struct Capture<'a> {
     absolute: Vec<Part>,
     cameras: Vec<(Option<Rc<str>>, Camera)>,
     lights: Vec<Light>,
+    /// Whether the traversal has run to its end, which one past a limit does not.
+    pub is_whole: bool,
 }
 
 /// Whether two matrices differ by no more than the noise of arithmetic.
@@ -106,7 +108,7 @@ impl<'a> Capture<'a> {
     pub fn new(recording: &'a mut Recording, time: f64) -> Self {
         let (absolute, cameras, lights) = Default::default();
         let (frames, entered) = (vec![Frame::default()], vec![Entered::default()]);
-        Self { recording, time, frames, entered, absolute, cameras, lights }
+        Self { recording, time, frames, entered, absolute, cameras, lights, is_whole: false }
     }
 
     /// The parts at the root. Only the first moment adds cameras and lights to the model.
@@ -295,6 +297,10 @@ impl Observer for Capture<'_> {
         }
         self.entered.pop();
         true
+    }
+
+    fn end(&mut self, _: u32, _: &State) {
+        self.is_whole = true;
     }
 
     fn drew(&mut self, item: &Item) {

@@ -10,9 +10,8 @@ use crate::traverse::{Light, LightSource};
 pub type Losses = BTreeSet<&'static str>;
 
 pub const ANIMATION: &str = "animation";
-pub const CHANGING_LOOKS: &str = "the animation of colours and textures";
-pub const CHANGING_MESHES: &str =
-    "the animation of meshes that change in more than their positions, or are too large";
+pub const CHANGING_LOOKS: &str = "the animation of materials";
+pub const CHANGING_MESHES: &str = "the animation of some meshes";
 pub const MORE_LIGHTS: &str = "the lights after the first 32";
 pub const REFLECTIONS: &str = "reflected textures";
 pub const TEXTURE_MODELS: &str = "the exact mix of DECAL and BLEND textures";
@@ -27,7 +26,7 @@ pub fn sentence(subject: &str, losses: &Losses) -> Option<String> {
     let losses: Vec<_> = losses.iter().copied().collect();
     Some(match losses.split_last()? {
         (only, []) => format!("{subject} leaves out {only}."),
-        (last, others) => format!("{subject} leaves out: {}; and {last}.", others.join("; ")),
+        (last, others) => format!("{subject} leaves out {} and {last}.", others.join(", ")),
     })
 }
 

@@ -65,8 +65,12 @@ pub fn capture(document: &mut Document, duration: Option<f64>) -> Result<Model, 
 
 fn moment(document: &mut Document, recording: &mut Recording) -> Result<Vec<Part>, String> {
     let mut capture = Capture::new(recording, document.time());
-    let observed = document.traverse(|traversal, cache| traversal.observe(cache, &mut capture));
-    observed.map(|()| capture.finish()).ok_or_else(|| "the scene is past a limit, so nothing is drawn".into())
+    document.traverse(|traversal, cache| traversal.observe(cache, &mut capture));
+    if capture.is_whole {
+        Ok(capture.finish())
+    } else {
+        Err("the scene unfolds to more nodes than one traversal may visit".into())
+    }
 }
 
 /// The time after which all nodes are back at their start, so that the animation loops without a jump.

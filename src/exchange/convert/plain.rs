@@ -29,7 +29,7 @@ impl Shapes {
     pub fn content(&mut self, item: &Item, lights: u32, model: &mut Model) -> Option<Content> {
         let look = &*item.look;
         if look.billboard {
-            model.losses.insert("Text2 and Image nodes");
+            model.losses.insert("Text2 or Image nodes");
             return None;
         }
         note_losses(look, model);

@@ -167,11 +167,11 @@ fn each_format_says_what_it_leaves_out() {
     assert_eq!(
         said,
         [
-            "The glTF file leaves out: Text2 and Image nodes; and the animation of colours and textures.",
-            "The OBJ file leaves out: Text2 and Image nodes; animation; cameras; and hierarchy.",
-            "The STL file leaves out: Text2 and Image nodes; animation; cameras; colours; and hierarchy.",
-            "The VRML97 file leaves out: Text2 and Image nodes; and animation.",
-            "The VRML 1.0 file leaves out: Text2 and Image nodes; and animation.",
+            "The glTF file leaves out Text2 or Image nodes and the animation of materials.",
+            "The OBJ file leaves out Text2 or Image nodes, animation, cameras and hierarchy.",
+            "The STL file leaves out Text2 or Image nodes, animation, cameras, colours and hierarchy.",
+            "The VRML97 file leaves out Text2 or Image nodes and animation.",
+            "The VRML 1.0 file leaves out Text2 or Image nodes and animation.",
         ]
     );
     assert!(export(&mut open("Cube { }"), Format::Gltf).messages.is_empty());

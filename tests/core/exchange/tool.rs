@@ -16,7 +16,7 @@ fn a_scene_goes_through_every_format_with_its_texture() {
     )
     .unwrap();
     let (status, _, said) = ivlab("convert a.iv -o out/b.obj --time 0.5");
-    assert_eq!((status, &*said), (0, "ivlab: warning: The OBJ file leaves out: animation; and hierarchy.\n"));
+    assert_eq!((status, &*said), (0, "ivlab: warning: The OBJ file leaves out animation and hierarchy.\n"));
     for step in [
         "out/b.obj -o c.glb",
         "c.glb -o out/d.iv",
