@@ -45,7 +45,7 @@ export function standInForLater(
     (_: unknown, index: string): unknown =>
     (...args: unknown[]) =>
       standIn(Number(index), args);
-  imports.placeholder = new Proxy({}, { get });
+  imports.placeholder = new Proxy<WebAssembly.ModuleImports>({}, { get });
 }
 
 /** Fetches the second half in the background, unless it is there or on its way. */
