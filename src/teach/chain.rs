@@ -10,6 +10,7 @@ use super::origin::Origin;
 use super::tracker::{Move, Tracker, is_group};
 use super::why::Appearance;
 use crate::document::Document;
+use crate::geometry::Aabb;
 use crate::overlay::Overlay;
 use crate::scene::{Path, Step};
 use crate::schema::{Category, Field, Kind};
@@ -18,6 +19,8 @@ use crate::traverse::{Fragment, Item, Observer, State, Visit};
 
 /// In a longer chain, the outermost factors are multiplied into one.
 pub const MAX_FACTORS: usize = 32;
+/// The most instances of an object whose box is fitted to it.
+const MAX_MEASURED: u32 = 2000;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Factor {
@@ -247,6 +250,19 @@ impl Chain {
         }
         let mut object = Overlay::default();
         object.place(drawn, self.undone(self.factors.len()));
-        object.finish().unwrap_or_default()
+        let mut object = object.finish().unwrap_or_default();
+        // The box has grown on its way to the world and back, so it is measured again where that is quick.
+        if object.instances <= MAX_MEASURED {
+            let mut bounds = Aabb::EMPTY;
+            object.each_of(
+                &(0..object.instances),
+                |_, _| false,
+                |item, matrix, _| bounds = bounds.union(item.bounds(matrix)),
+            );
+            if let Some(object) = Rc::get_mut(&mut object) {
+                object.bounds = bounds;
+            }
+        }
+        object
     }
 }

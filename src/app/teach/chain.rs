@@ -78,9 +78,11 @@ fn key(term: Term, event: &KeyboardEvent) {
 fn handle(class: &str, term: Term, parts: Vec<AnyView>) -> AnyView {
     let point = |at: Option<Term>| publish(pointer().over, at);
     let press = move |event: PointerEvent| {
+        let target = event_target::<web_sys::Element>(&event);
         // A finger is captured by what it touches, and would never enter another term.
-        let _ = event_target::<web_sys::Element>(&event).release_pointer_capture(event.pointer_id());
-        pointer().held.set(Some(term));
+        let _ = target.release_pointer_capture(event.pointer_id());
+        let is_on_link = matches!(target.closest("button"), Ok(Some(_)));
+        pointer().held.set((event.button() == 0 && !is_on_link).then_some(term));
     };
     let state = match (pointer().over.get() == Some(term), pointer().held.get()) {
         (_, Some(held)) if held == term => " held",
@@ -97,6 +99,7 @@ fn handle(class: &str, term: Term, parts: Vec<AnyView>) -> AnyView {
             on:focus=move |_| point(Some(term))
             on:blur=move |_| point(pointer().held.get())
             on:pointerdown=press
+            on:pointercancel=|_| pointer().held.set(None)
             on:keydown=move |event| key(term, &event)
         >
             {parts}

@@ -112,6 +112,9 @@ fn lesson(
     update::refresh_panels();
     on_cleanup(move || {
         layers::hide(name);
+        // The picture holds meshes, which must not outlive their scene.
+        kept_picture().made_for.take();
+        kept_picture().value.take();
         update::refresh_panels();
     });
     let changes = update::live(move || {

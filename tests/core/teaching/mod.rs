@@ -40,6 +40,7 @@ fn the_flag_has_the_factors_of_ship_mate_and_flag() {
     assert_eq!(formula(&chain), "T(3, 2.5) R(20°) T(−1.5, 0) R(−30°) T(1.2, 1.5) R(−15°) S(1.5)");
     assert_eq!(chain.factors.iter().map(|factor| factor.level).collect::<Vec<_>>(), [1, 1, 2, 2, 3]);
     assert!(chain.is_flat());
+    assert_near(chain.object(&mut document).bounds.max.to_array(), [1.2, 1.8, 0.3]);
     let titles: Vec<_> = frames::frames(&chain).into_iter().map(|frame| frame.title).collect();
     assert_eq!(titles, ["World", "Ship", "Mate", "Flag"]);
     // A group has the matrix of what is in it, and a transform includes itself.
