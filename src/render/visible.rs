@@ -7,6 +7,7 @@ use glam::{Affine3A, Vec3A};
 use super::View;
 use super::cache::ByPointer;
 use crate::geometry::Aabb;
+pub use crate::geometry::spatial::Verdict as Overlap;
 use crate::traverse::{Fragment, Lens};
 
 /// The view is widened by this factor, since wide lines and points reach beyond their bounds.
@@ -33,13 +34,6 @@ pub struct Frustum {
     sides: [(Vec3A, f32); 4],
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Overlap {
-    Outside,
-    Partly,
-    Inside,
-}
-
 impl Frustum {
     pub fn new(view: &View) -> Self {
         let camera = &view.camera;
@@ -55,16 +49,7 @@ impl Frustum {
     }
 
     pub fn overlap(&self, bounds: &Aabb) -> Overlap {
-        let (center, half) = (bounds.center() - self.eye, bounds.size() / 2.0);
-        let mut inside = true;
-        for (normal, distance) in self.sides {
-            let (beyond, reach) = (normal.dot(center) - distance, normal.abs().dot(half));
-            if beyond > reach {
-                return Overlap::Outside;
-            }
-            inside &= beyond <= -reach;
-        }
-        if inside { Overlap::Inside } else { Overlap::Partly }
+        Overlap::of(&self.sides, bounds.center() - self.eye, bounds.size() / 2.0)
     }
 }
 

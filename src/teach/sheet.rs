@@ -115,8 +115,12 @@ impl Sheet<'_> {
         self.blocks.push(Block::Note(Ink::Doubtful, text.into()));
     }
 
+    /// A name is its singular and its plural, parted by `|`.
     pub fn figures(&mut self, figures: &[(Ink, usize, &'static str)]) {
-        let figure = |&(ink, value, name): &(Ink, usize, &'static str)| (ink, count(value), name);
+        let figure = |&(ink, value, name): &(Ink, usize, &'static str)| {
+            let (one, many) = name.split_once('|').unwrap_or((name, name));
+            (ink, count(value), if value == 1 { one } else { many })
+        };
         self.blocks.push(Block::Figures(figures.iter().map(figure).collect()));
     }
 

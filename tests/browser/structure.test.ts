@@ -124,7 +124,7 @@ test("the mesh's lists and the picture lead to each other", async (context) => {
 
   await press(page, "Winding");
   await replace(page, "1, 4, 2", "2, 4, 1");
-  await says(page, "1 | show their back", "Faces whose given normals disagree with Newell's: 1");
+  await says(page, "1 | shows its back", "Faces whose given normals disagree with Newell's: 1");
   await press(page, "Edges");
   await says(page, "1 ⚠ | 1 2 | 0 1");
 
@@ -162,12 +162,12 @@ test("what the culling camera cannot see leaves the picture", async (context) =>
   const page = await openTab(context, SHAPES.replace(HEADER, HEADER + CAMERA), "Bounds");
   await press(page, "Culling");
   await page.getByRole("slider", { name: "View angle" }).fill("60");
-  await says(page, "3 | shapes drawn", "0 | shapes culled", "1 | box tests");
+  await says(page, "3 | shapes drawn", "0 | shapes culled", "1 | box test");
   await shows(page, GREEN);
   await becomes(() => page.locator("#labels span").allTextContents(), ["Culling camera"]);
   await page.getByRole("slider", { name: "View angle" }).fill("6");
   await page.getByRole("slider", { name: "Turn" }).fill("-14");
-  await says(page, "1 | shapes drawn", "2 | shapes culled");
+  await says(page, "1 | shape drawn", "2 | shapes culled");
   await shows(page, GREEN, false);
 });
 
@@ -205,6 +205,12 @@ test("collisions tell false positives from hits, and count while things move", a
     await says(page, `ball | palm | ${verdict}`);
   }
   await says(page, "Hits | 1 | 2");
+
+  await replace(page, "DEF palm", "Info { }\nDEF palm");
+  await says(page, "A | ball", "B | palm");
+  await picture(page);
+  const copy = await visit(await profile(context), await page.evaluate(() => ivlab.shareUrl()));
+  await says(copy, "A | ball", "B | palm");
 });
 
 test("the trees divide by depth, and the BSP tree's order follows the eye", async (context) => {

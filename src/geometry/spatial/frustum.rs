@@ -30,18 +30,24 @@ impl Frustum {
         Self { corners, planes: BOX_FACES.map(plane) }
     }
 
-    /// The usual cautious test: a box just off an edge may be taken for partly inside.
     pub fn judge(&self, bounds: &Aabb) -> Verdict {
-        let (center, half) = (bounds.center(), bounds.size() / 2.0);
-        let mut verdict = Verdict::Inside;
-        for (normal, distance) in self.planes {
+        Verdict::of(&self.planes, bounds.center(), bounds.size() / 2.0)
+    }
+}
+
+impl Verdict {
+    /// The usual cautious test of a box against outward normals and their distances. A box just off
+    /// an edge may be taken for partly inside.
+    #[inline]
+    pub fn of(planes: &[(Vec3A, f32)], center: Vec3A, half: Vec3A) -> Self {
+        let mut inside = true;
+        for (normal, distance) in planes {
             let (beyond, reach) = (normal.dot(center) - distance, normal.abs().dot(half));
             if beyond > reach {
-                return Verdict::Outside;
-            } else if beyond > -reach {
-                verdict = Verdict::Partly;
+                return Self::Outside;
             }
+            inside &= beyond <= -reach;
         }
-        verdict
+        if inside { Self::Inside } else { Self::Partly }
     }
 }

@@ -200,9 +200,9 @@ pub fn show(document: &mut Document, tally: &mut Tally, sheet: &mut Sheet) {
         _ => sheet.headline(Ink::Doubtful, "Undecided: the boxes touch"),
     }
     sheet.figures(&[
-        (Ink::Plain, pairs.len(), "box overlaps"),
-        (Ink::Bad, hits, "exact contacts"),
-        (Ink::Doubtful, false_positives, "false positives"),
+        (Ink::Plain, pairs.len(), "box overlap|box overlaps"),
+        (Ink::Bad, hits, "exact contact|exact contacts"),
+        (Ink::Doubtful, false_positives, "false positive|false positives"),
     ]);
     let totals =
         |name, counts: [usize; 2]| Row::new(Ink::Plain, &[name, &count(counts[0]), &count(counts[1])]);

@@ -209,9 +209,9 @@ pub fn show(document: &mut Document, spotlight: &Spotlight, sheet: &mut Sheet) {
     sheet.label(eye, "Culling camera", Ink::Blue);
 
     sheet.figures(&[
-        (Ink::Good, drawn.shapes, "shapes drawn"),
-        (Ink::Bad, culled.shapes, "shapes culled"),
-        (Ink::Plain, tests, "box tests"),
+        (Ink::Good, drawn.shapes, "shape drawn|shapes drawn"),
+        (Ink::Bad, culled.shapes, "shape culled|shapes culled"),
+        (Ink::Plain, tests, "box test|box tests"),
     ]);
     let row = |ink, name, share: &Share| {
         Row::new(ink, &[name, &count(share.boxes.len()), &count(share.triangles as usize)])

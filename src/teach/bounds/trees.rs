@@ -166,9 +166,9 @@ impl Partition {
             }
         }
         sheet.figures(&[
-            (Ink::Plain, splits.len(), "planes"),
-            (Ink::Plain, order.len(), "regions"),
-            (Ink::Plain, tree.cuts, "polygons cut"),
+            (Ink::Plain, splits.len(), "plane|planes"),
+            (Ink::Plain, order.len(), "region|regions"),
+            (Ink::Plain, tree.cuts, "polygon cut|polygons cut"),
         ]);
         pieces.caution(sheet);
         sheet.note(

@@ -185,8 +185,8 @@ impl Placed<'_> {
 
         if options.winding && anatomy.listing.topology == Topology::Triangles {
             sheet.figures(&[
-                (Ink::Teal, front.len(), "show their front"),
-                (Ink::Rose, back.len(), "show their back"),
+                (Ink::Teal, front.len(), "shows its front|show their front"),
+                (Ink::Rose, back.len(), "shows its back|show their back"),
             ]);
             for (faces, ink) in [(&back, Ink::Rose), (&front, Ink::Teal)] {
                 self.fill(sheet.pen(ink, 1.0).opacity(215), faces, sheet);

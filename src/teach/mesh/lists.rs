@@ -34,13 +34,13 @@ impl Placed<'_> {
     pub fn summarize(&self, sheet: &mut Sheet) {
         let anatomy = self.anatomy;
         let faces = match anatomy.listing.topology {
-            Topology::Triangles => "faces",
-            Topology::Lines => "lines",
-            Topology::Points => "sets",
+            Topology::Triangles => "face|faces",
+            Topology::Lines => "line|lines",
+            Topology::Points => "set|sets",
         };
         sheet.figures(&[
-            (Ink::Plain, anatomy.vertices.len(), "vertices"),
-            (Ink::Plain, anatomy.edges.len(), "edges"),
+            (Ink::Plain, anatomy.vertices.len(), "vertex|vertices"),
+            (Ink::Plain, anatomy.edges.len(), "edge|edges"),
             (Ink::Plain, anatomy.faces.len(), faces),
         ]);
         let mut fault = |text: &str, numbers: Vec<u32>| {

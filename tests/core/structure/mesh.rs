@@ -39,7 +39,7 @@ fn the_lists_have_the_numbers_of_the_text() {
         &faces,
         &["5 vertices", "8 edges", "5 faces", "0 | 0 1 4 | 0 0.707 0.707", "4 | 3 2 1 0 | 0 -1 0"],
     );
-    assert_says(&faces, &["1 show their front", "4 show their back"]);
+    assert_says(&faces, &["1 shows its front", "4 show their back"]);
     assert_says(&lines(&mut document, List::Vertices, None), &["4 | 0 1 0 | 0 1 2 3"]);
     assert_says(&lines(&mut document, List::Edges, None), &["0 | 0 1 | 0 4"]);
 }
@@ -50,7 +50,7 @@ fn a_click_finds_its_entry_through_a_mirror() {
     let clicked = Some(vec3(-1.6, 0.4, 1.5));
     assert_says(
         &lines(&mut document, List::Faces, clicked),
-        &["label 1", "Edge 1 → 2 | 0 | 4 | 0", "Sum of 3 edges | 2 | 2 | 0", "1 show their front"],
+        &["label 1", "Edge 1 → 2 | 0 | 4 | 0", "Sum of 3 edges | 2 | 2 | 0", "1 shows its front"],
     );
     assert_says(&lines(&mut document, List::Vertices, clicked), &["label 1"]);
 }
