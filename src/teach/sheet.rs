@@ -219,7 +219,7 @@ mod tests {
     #[test]
     fn numbers_are_easy_to_read() {
         assert_eq!([0, 999, 1000, 2_097_052].map(count), ["0", "999", "1,000", "2,097,052"]);
-        assert_eq!(short(&[0.707_106_8, -1e-8, -0.5]), "0.707 0 -0.5");
+        assert_eq!(short(&[0.832_050_3, -1e-8, -0.5]), "0.832 0 -0.5");
         assert_eq!(short(&[1234.56, 0.0]), "1235 0");
     }
 }
