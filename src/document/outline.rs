@@ -1,6 +1,7 @@
 //! The rows of the tree. Only the open rows are stored, and any other is worked out when it is shown.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, btree_set};
+use std::iter::Peekable;
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -99,18 +100,18 @@ fn first_rows(scene: &Scene) -> BTreeSet<Path> {
 }
 
 impl Branch {
-    fn new(scene: &Scene, at: Located, path: Path, open: &BTreeSet<Path>) -> Self {
+    /// Takes the paths below `path` from the front of `open`, which is in order.
+    fn new(scene: &Scene, at: Located, path: Path, open: &mut Peekable<btree_set::Iter<Path>>) -> Self {
         let fields = Step::into_fields(&at.node).into_iter().map(|(step, _)| step).collect();
         let mut branch = Self { at, path, fields, open: Vec::new(), rows: 0 };
-        let below = open.range(&branch.path..).take_while(|other| other.0.starts_with(&branch.path.0));
-        let children = below.filter(|other| other.0.len() == branch.path.0.len() + 1).filter_map(|path| {
-            let step = path.0.last()?;
-            Some((
-                branch.position(step)?,
-                Self::new(scene, scene.descend(&branch.at, step)?, path.clone(), open),
-            ))
-        });
-        branch.open = children.collect();
+        while let Some(path) = open.next_if(|other| other.0.starts_with(&branch.path.0)) {
+            // A row whose parent is closed stays open, unseen.
+            if let [step] = &path.0[branch.path.0.len()..]
+                && let Some((position, at)) = branch.position(step).zip(scene.descend(&branch.at, step))
+            {
+                branch.open.push((position, Self::new(scene, at, path.clone(), open)));
+            }
+        }
         branch.open.sort_by_key(|child| child.0);
         branch.rows = branch.width() + branch.open.iter().map(|child| child.1.rows).sum::<usize>();
         branch
@@ -194,8 +195,14 @@ impl Document {
     fn layout(&mut self) -> Rc<Branch> {
         let scene = self.scene();
         let layout = self.outline.layout.take();
-        let layout = layout
-            .unwrap_or_else(|| Rc::new(Branch::new(&scene, scene.top(), Path::default(), self.open_rows())));
+        let layout = layout.unwrap_or_else(|| {
+            Rc::new(Branch::new(
+                &scene,
+                scene.top(),
+                Path::default(),
+                &mut self.open_rows().iter().peekable(),
+            ))
+        });
         self.outline.layout.insert(layout).clone()
     }
 

@@ -10,7 +10,7 @@ use std::rc::Rc;
 use glam::Affine3A;
 
 use super::groups::keeps_state_in;
-use super::state::mix;
+use super::state::{Saved, mix};
 use super::walker::{Flow, Halt, Visit, Walker};
 use super::{Fault, Fragment, Item, MAX_INSTANCES, Placement};
 use crate::geometry::Aabb;
@@ -72,6 +72,13 @@ pub(super) enum Subtree<'a> {
     Node(Visit<'a>, &'a Rc<Node>),
     /// Siblings: their parent, their indices and the copy.
     Run(&'a Node, Range<usize>, u32),
+}
+
+/// A subtree that has to be traversed, with its key in the cache.
+struct Uncached<'a> {
+    node: &'a Node,
+    key: u64,
+    shared: bool,
 }
 
 const MOVING: Flags = Flags::HAS_CLOCK.union(Flags::HAS_CONNECTION);
@@ -136,7 +143,19 @@ impl<'a> Walker<'a> {
     }
 
     pub fn subtree(&mut self, subtree: Subtree<'a>) -> Flow {
-        let (node, indices, key, weight, shared) = match &subtree {
+        let Some(Uncached { node, key, shared }) = self.take_cached(&subtree)? else { return Ok(()) };
+        if self.observer.is_some() {
+            return self.traverse(&subtree, shared);
+        }
+        let (built, slots) = self.build(|walker| walker.traverse(&subtree, shared))?;
+        self.keep(node, key, slots, built)
+    }
+
+    /// Deals with a subtree from the cache, if it can. This and its like are not inlined, since a
+    /// browser's stack is small and their callers recurse.
+    #[inline(never)]
+    fn take_cached(&mut self, subtree: &Subtree<'a>) -> Result<Option<Uncached<'a>>, Box<Halt>> {
+        let (node, indices, key, weight, shared) = match subtree {
             Subtree::Node(place, written) => {
                 let node = written.target();
                 let key = if node.flags.intersects(MOVING) { mix(node.id, self.instant) } else { node.id };
@@ -158,36 +177,33 @@ impl<'a> Walker<'a> {
         };
         let key = mix(key, u64::from(shared) * 2 + u64::from(self.context.shaded));
         let cached = self.cache.fragments.get(key, &self.state).map(|found| found.0);
+        let uncached = Some(Uncached { node, key, shared });
+        let Some(built) = cached else { return Ok(uncached) };
         if let Some(observer) = &mut self.observer {
             let (Subtree::Node(Visit { parent, .. }, _) | Subtree::Run(parent, ..)) = subtree;
-            let end = cached.map(|built| self.ordinal.saturating_add(built.fragment.instances));
-            return match end.filter(|&end| observer.may_skip(parent, indices, self.ordinal..end)) {
-                Some(end) => {
-                    self.ordinal = end;
-                    Ok(())
-                }
-                None => self.traverse(subtree, shared),
-            };
+            let end = self.ordinal.saturating_add(built.fragment.instances);
+            if !observer.may_skip(parent, indices, self.ordinal..end) {
+                return Ok(uncached);
+            }
+            self.ordinal = end;
+        } else {
+            self.skipped += u64::from(weight);
+            self.add_fragment(node, built)?;
         }
-        let built = match cached {
-            Some(built) => {
-                self.skipped += u64::from(weight);
-                built
-            }
-            None => {
-                let (built, slots) = self.build(|walker| walker.traverse(subtree, shared))?;
-                self.cache.fragments.insert(key, slots, &self.state, &built, ());
-                built
-            }
-        };
+        Ok(None)
+    }
+
+    #[inline(never)]
+    fn keep(&mut self, node: &Node, key: u64, slots: u64, built: Rc<Built>) -> Flow {
+        self.cache.fragments.insert(key, slots, &self.state, &built, ());
         self.add_fragment(node, built)
     }
 
-    fn traverse(&mut self, subtree: Subtree<'a>, shared: bool) -> Flow {
+    fn traverse(&mut self, subtree: &Subtree<'a>, shared: bool) -> Flow {
         let outer = std::mem::replace(&mut self.shared, shared);
         match subtree {
-            Subtree::Node(place, _) => self.observed(place)?,
-            Subtree::Run(parent, indices, copy) => self.each_child(parent, indices, copy)?,
+            Subtree::Node(place, _) => self.observed(*place)?,
+            Subtree::Run(parent, indices, copy) => self.each_child(parent, indices.clone(), *copy)?,
         }
         self.shared = outer;
         Ok(())
@@ -195,15 +211,25 @@ impl<'a> Walker<'a> {
 
     /// Runs `inside` into a new fragment, in the current object space. Also gives the slots it inherited.
     fn build(&mut self, inside: impl FnOnce(&mut Self) -> Flow) -> Result<(Rc<Built>, u64), Box<Halt>> {
-        let (saved, ordinal) = (self.state.save(), self.ordinal);
-        self.outer.push(std::mem::take(&mut self.draft));
-        let reads = self.state.begin_subtree();
-        self.state.matrix = Affine3A::IDENTITY;
+        let before = self.begin_fragment();
         inside(self)?;
-        self.state.restore(&saved);
-        self.ordinal = ordinal;
+        Ok(self.end_fragment(&before))
+    }
+
+    #[inline(never)]
+    fn begin_fragment(&mut self) -> (Saved, u32, u64) {
+        let saved = self.state.save();
+        self.outer.push(std::mem::take(&mut self.draft));
+        self.state.matrix = Affine3A::IDENTITY;
+        (saved, self.ordinal, self.state.begin_subtree())
+    }
+
+    #[inline(never)]
+    fn end_fragment(&mut self, (saved, ordinal, reads): &(Saved, u32, u64)) -> (Rc<Built>, u64) {
+        self.state.restore(saved);
+        self.ordinal = *ordinal;
         let draft = std::mem::replace(&mut self.draft, self.outer.pop().unwrap_or_default());
-        Ok((draft.finish(), self.state.end_subtree(reads)))
+        (draft.finish(), self.state.end_subtree(*reads))
     }
 
     /// The box around what `inside` draws, in the current object space.

@@ -273,7 +273,7 @@ impl<'a> State<'a> {
         self.put(slot, Setting { node: Some(node), field: SLOTS[slot as usize].2, number, stamp });
     }
 
-    #[inline]
+    #[inline(never)]
     pub(super) fn save(&self) -> Saved {
         Saved {
             matrix: self.matrix,
@@ -285,7 +285,7 @@ impl<'a> State<'a> {
         }
     }
 
-    #[inline]
+    #[inline(never)]
     pub(super) fn restore(&mut self, saved: &Saved) {
         while self.undo.len() > saved.undo
             && let Some((slot, setting)) = self.undo.pop()

@@ -15,7 +15,7 @@ pub(super) fn metres(units: i32) -> f32 {
 }
 
 /// The matrix of a transform that depends on nothing but its fields and the clock.
-#[inline]
+#[inline(never)]
 pub fn local_matrix(node: &Node, time: f64) -> Affine3A {
     match node.kind.spec().behaviour {
         Kind::Translation => Affine3A::from_translation(vector(node, Field::translation).unwrap_or_default()),

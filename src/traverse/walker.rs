@@ -129,6 +129,7 @@ impl<'a> Walker<'a> {
     }
 
     #[cold]
+    #[inline(never)]
     fn check_budget(&mut self, node: &Node) -> Flow {
         if self.steps > MAX_STEPS {
             let message = format!(
@@ -149,19 +150,28 @@ impl<'a> Walker<'a> {
                 return self.vrml(node);
             }
             Category::Shape => return self.shape(node),
-            Category::Transformation => return self.transform(node),
-            Category::Property => properties::apply(node, &mut self.state),
-            Category::Light if node.bool(Field::on) => self.state.gather(Slot::Lights, node, false),
-            Category::Camera => {
-                self.camera = self.camera.or_else(|| Camera::of_node(node, &self.state.matrix))
-            }
             Category::Grouping | Category::Kit | Category::Other => {
                 let anchored = node.flags.contains(Flags::HAS_ANCHOR);
                 self.ancestors.extend(anchored.then_some(node));
                 self.group(node)?;
                 self.ancestors.pop_if(|_| anchored);
             }
-            Category::Light | Category::Engine => {}
+            _ => return self.change_state(node),
+        }
+        Ok(())
+    }
+
+    /// A browser's stack is small, so what does not recurse stays out of the frames that do.
+    #[inline(never)]
+    fn change_state(&mut self, node: &'a Node) -> Flow {
+        match node.kind.spec().category {
+            Category::Transformation => return self.transform(node),
+            Category::Property => properties::apply(node, &mut self.state),
+            Category::Light if node.bool(Field::on) => self.state.gather(Slot::Lights, node, false),
+            Category::Camera => {
+                self.camera = self.camera.or_else(|| Camera::of_node(node, &self.state.matrix))
+            }
+            _ => {}
         }
         Ok(())
     }

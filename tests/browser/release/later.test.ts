@@ -12,29 +12,37 @@ const PATCH = `Coordinate3 { point [ 0 0 0, 1 0 0, 0 1 0, 1 1 0 ] }
 for (const backend of BACKENDS) {
   test(`${backend}: the first picture needs only the first half, and a scene can ask for the rest`, async (t) => {
     const context = await profile(t, backend);
-    const fetched: string[] = [];
-    context.on("request", (request) => fetched.push(request.url()));
-    const later = () => fetched.filter((url) => /\/(later|jobs)\//.test(url)).length;
+    // The fetch in the background never ends, so only a blocking one can bring the second half.
+    let blocking = 0;
+    await context.route("**/later/*", (route) => {
+      if (route.request().resourceType() !== "xhr") return;
+      blocking++;
+      return route.continue();
+    });
 
     const page = await visit(context, `${HOME}?backend=${backend}`);
     await load(page, `${HEADER}Cone { }`);
     await page.evaluate((at) => ivlab.edit(at, at, "Sphere { } "), HEADER.length);
     assert.ok((await patch(page, RED)).count > 1000);
-    assert.equal(later(), 0);
+    assert.equal(blocking, 0);
 
     await load(page, HEADER + PATCH);
     assert.ok((await patch(page, RED)).count > 1000);
-    assert.equal(later(), 1);
+    assert.equal(blocking, 1);
   });
 }
 
-test("the deepest nesting that is read fits the browser's stack", async (t) => {
+test("the deepest nesting that is read fits the browser's stack", { timeout: 30_000 }, async (t) => {
   const page = await visit(await profile(t));
-  await load(page, `${HEADER}${"Separator { ".repeat(1499)}Cube { }${" }".repeat(1499)}`);
-  const box = (await page.locator("canvas").boundingBox())!;
-  await page.mouse.click(box.x + box.width / 2, box.y + box.height / 2);
-  assert.equal(await page.evaluate(() => ivlab.selection()?.type), "Cube");
-  assert.deepEqual(await page.evaluate(() => ivlab.diagnostics()), []);
+  const inventor = `${HEADER}${"Separator { ".repeat(1499)}Cube { }${" }".repeat(1499)}`;
+  const vrml = `#VRML V2.0 utf8\n${"Transform { children [ ".repeat(1498)}Shape { geometry Box { } }${" ] }".repeat(1498)}`;
+  for (const scene of [vrml, inventor]) {
+    await load(page, scene);
+    const box = (await page.locator("canvas").boundingBox())!;
+    await page.mouse.click(box.x + box.width / 2, box.y + box.height / 2);
+    assert.ok((await page.evaluate(() => ivlab.selection()?.worldMatrix))?.length === 16);
+    assert.deepEqual(await page.evaluate(() => ivlab.diagnostics()), []);
+  }
 });
 
 test("memory stays flat over 10,000 edits", async (t) => {
