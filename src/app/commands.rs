@@ -1,9 +1,12 @@
 //! Everything that a button or a shortcut can do, in one table.
 
+use glam::Vec3;
+use ivlab::schema::Kind;
 use leptos::prelude::*;
 use wasm_bindgen::JsCast;
 use web_sys::{Element, KeyboardEvent};
 
+use crate::canvas::{self, STYLE, TOOL, VIEWER, tools, viewers};
 use crate::clock::clock;
 use crate::state::app;
 use crate::ui::{icons, side};
@@ -48,6 +51,44 @@ commands! {
     VIEW_SELECTION: "View the selection", TARGET, Some("F"), viewer::view_selection;
     GRID: "Grid", GRID, Some("G"), || app().grid.toggle();
     AXES: "Axes", AXES, Some("X"), || app().axes.toggle();
+    SET_HOME: "Make this the home view", HOME, Some("Shift+Alt+H"), viewer::set_home;
+    SEEK: "Seek a point", TARGET, Some("S"), || viewers::seeking().update(|seeks| *seeks = !*seeks);
+    FROM_X: "Look from +X", EYE, Some("1"), || viewers::look_from(Vec3::X);
+    FROM_Y: "Look from +Y", EYE, Some("2"), || viewers::look_from(Vec3::Y);
+    FROM_Z: "Look from +Z", EYE, Some("3"), || viewers::look_from(Vec3::Z);
+    FROM_MINUS_X: "Look from −X", EYE, Some("4"), || viewers::look_from(Vec3::NEG_X);
+    FROM_MINUS_Y: "Look from −Y", EYE, Some("5"), || viewers::look_from(Vec3::NEG_Y);
+    FROM_MINUS_Z: "Look from −Z", EYE, Some("6"), || viewers::look_from(Vec3::NEG_Z);
+    ORTHOGRAPHIC: "Orthographic", CUBE, Some("O"), viewers::switch_lens;
+    HEADLIGHT: "Headlight", BULB, Some("L"), || canvas::HEADLIGHT.toggle();
+    WRITE_CAMERA: "Write this view as a camera", CAMERA, None, viewers::write_camera;
+    EXAMINER: "Viewer: examiner", EYE, None, || VIEWER.set("examiner");
+    WALK: "Viewer: walk", EYE, None, || VIEWER.set("walk");
+    FLY: "Viewer: fly", EYE, None, || VIEWER.set("fly");
+    PLANE: "Viewer: plane", EYE, None, || VIEWER.set("plane");
+    AS_IS: "Draw as is", CUBE, None, || STYLE.set("as-is");
+    WIREFRAME: "Draw as a wireframe", CUBE, None, || STYLE.set("wireframe");
+    HIDDEN_LINE: "Draw with hidden lines removed", CUBE, None, || STYLE.set("hidden-line");
+    POINTS: "Draw as points", CUBE, None, || STYLE.set("points");
+    BOXES: "Draw as bounding boxes", CUBE, None, || STYLE.set("boxes");
+    SELECT: "Select", POINTER, Some("Q"), || TOOL.set("select");
+    MOVE: "Move", MOVE, Some("W"), || TOOL.set("move");
+    ROTATE: "Rotate", ROTATE, Some("E"), || TOOL.set("rotate");
+    SCALE: "Scale", SCALE, Some("R"), || TOOL.set("scale");
+    PIVOT: "Move the pivot", PIVOT, Some("T"), || TOOL.set("pivot");
+    TRACKBALL: "Trackball", BALL, None, || TOOL.set("trackball");
+    TAB_BOX: "TabBox", TABS, None, || TOOL.set("tab-box");
+    JACK: "Jack", JACK, None, || TOOL.set("jack");
+    LOCAL_AXES: "Drag in local axes", AXES, None, || tools::choose_axes("local");
+    PARENT_AXES: "Drag in the parent's axes", AXES, None, || tools::choose_axes("parent");
+    WORLD_AXES: "Drag in world axes", AXES, None, || tools::choose_axes("world");
+    SNAP: "Snap to steps", GRID, None, || canvas::SNAP.toggle();
+    POINT_LIGHT: "Add a point light", BULB, None, || tools::add_light(Kind::PointLight);
+    DIRECTIONAL_LIGHT: "Add a directional light", SUN, None, || tools::add_light(Kind::DirectionalLight);
+    SPOT_LIGHT: "Add a spot light", SPOT, None, || tools::add_light(Kind::SpotLight);
+    MATERIAL: "Edit the material", DROP, Some("M"), canvas::open_material_editor;
+    SELECT_PARENT: "Select the parent", TO_PARENT, Some("["), canvas::select_parent;
+    SELECT_CHILD: "Select a child", TO_CHILD, Some("]"), canvas::select_child;
     PLAY: "Play or pause", PLAY, Some("P"), || clock().toggle();
     DESELECT: "Select nothing", CLOSE, Some("Escape"), || selection::select(None);
     THEME: "Switch between light and dark", THEME, None, || app().dark.toggle();
@@ -83,6 +124,9 @@ pub fn watch_keys() {
         }
         if chord == "Escape" && app().menu.get_untracked().is_some() {
             return app().menu.set(None);
+        }
+        if chord == "Escape" && viewers::seeking().get_untracked() {
+            return viewers::seeking().set(false);
         }
         let target = event.target().and_then(|target| target.dyn_into::<Element>().ok());
         let within =

@@ -6,6 +6,7 @@ mod actions;
 mod assist;
 mod autosave;
 mod bridge;
+mod canvas;
 mod clock;
 mod commands;
 mod editing;

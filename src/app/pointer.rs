@@ -6,12 +6,13 @@ use glam::Vec2;
 use ivlab::edit::navigate;
 use web_sys::{KeyboardEvent, MouseEvent, PointerEvent, WheelEvent};
 
+use crate::canvas::{self, tools, viewers};
 use crate::state::singleton;
 use crate::{host, selection, viewer};
 
 /// How far a pointer may stray, in CSS pixels, and still click.
-const CLICK_SLACK: f32 = 4.0;
-const RADIANS_PER_PIXEL: f32 = 0.008;
+pub const CLICK_SLACK: f32 = 4.0;
+pub const RADIANS_PER_PIXEL: f32 = 0.008;
 
 /// What a tool does with the pointer from press to release. Points are in CSS pixels.
 pub trait Drag {
@@ -23,7 +24,7 @@ pub trait Drag {
 
 /// A tool takes a press by returning a drag. They are asked in order, and the viewer takes what is left.
 type Tool = fn(&PointerEvent) -> Option<Box<dyn Drag>>;
-const TOOLS: &[Tool] = &[Navigation::press];
+const TOOLS: &[Tool] = &[viewers::press_to_seek, tools::press, viewers::press, Navigation::press];
 
 #[derive(Default)]
 struct Gesture {
@@ -45,16 +46,22 @@ pub fn in_view(pixel: Vec2) -> Vec2 {
 }
 
 fn orbit(by: Vec2) {
+    if viewers::push(by) {
+        return;
+    }
     let angles = by * Vec2::new(1.0, -1.0) * RADIANS_PER_PIXEL;
     viewer::move_camera(navigate::orbit(&viewer::camera(), angles, viewer::up()));
 }
 
-fn pan(by: Vec2) {
+pub fn pan(by: Vec2) {
     let movement = in_view(by) - in_view(Vec2::ZERO);
     viewer::move_camera(navigate::pan(&viewer::camera(), movement, viewer::aspect()));
 }
 
 fn zoom(factor: f32, at: Vec2) {
+    if viewers::advance(factor) {
+        return;
+    }
     viewer::move_camera(navigate::zoom(&viewer::camera(), factor, in_view(at), viewer::aspect()));
 }
 
@@ -104,6 +111,7 @@ pub fn press(event: PointerEvent) {
 }
 
 pub fn follow(event: PointerEvent) {
+    canvas::pointer_moved(&event);
     let gesture = &mut *gesture().borrow_mut();
     let Some(index) = gesture.pointers.iter().position(|&(id, _)| id == event.pointer_id()) else { return };
     let to = position(&event);

@@ -14,6 +14,11 @@ fn apply(path: Option<Path>) {
     update::refresh_panels();
 }
 
+/// Keeps the selection on a node whose path an edit has changed.
+pub fn keep(path: Path) {
+    apply(Some(path));
+}
+
 /// Selects the node at the editor's cursor.
 pub fn select_at(file: &str, offset: usize) {
     if !update::is_busy() {

@@ -46,7 +46,9 @@ impl Setting {
 
     /// A view or an effect that calls this runs again when the value changes.
     pub fn get(self) -> String {
-        self.trigger().track();
+        if leptos::reactive::graph::Observer::get().is_some() {
+            self.trigger().track();
+        }
         store().values.borrow().get(self.key).map_or(self.default, String::as_str).to_owned()
     }
 

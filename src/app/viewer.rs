@@ -14,8 +14,8 @@ use wasm_bindgen::JsCast;
 
 use crate::clock::clock;
 use crate::screen::Screen;
-use crate::state::{app, doc, publish, singleton};
-use crate::{autosave, host, layers, update};
+use crate::state::{app, doc, inform, publish, singleton};
+use crate::{autosave, canvas, host, layers, update};
 
 /// How many frames may wait for the GPU before another is held back.
 const MAX_BACKLOG: usize = 2;
@@ -31,6 +31,8 @@ struct Viewer {
     has_moved: Cell<bool>,
     /// Whether to go home once the document has been read.
     home_due: Cell<bool>,
+    /// The home view, where the user has set one.
+    home: Cell<Option<Camera>>,
     /// The axis that an orbit turns around.
     up: Cell<Vec3>,
     /// In CSS pixels.
@@ -116,6 +118,7 @@ pub fn backlog() -> usize {
 /// Lets go of the old scene. Without a camera, the new one is seen from its home.
 pub fn reset(camera: Option<Camera>) {
     viewer().shown.take();
+    viewer().home.take();
     viewer().camera.set(camera);
     viewer().has_moved.set(camera.is_some());
     viewer().home_due.set(camera.is_none());
@@ -138,13 +141,25 @@ pub fn move_camera(camera: Camera) {
 
 /// The scene's own camera, or else an overview.
 fn home_camera(picture: &DrawList) -> Camera {
-    let camera = picture.camera.unwrap_or_else(|| navigate::overview(&picture.root.bounds));
+    let camera =
+        viewer().home.get().or(picture.camera).unwrap_or_else(|| navigate::overview(&picture.root.bounds));
     viewer().up.set(navigate::up_axis(&camera));
     camera
 }
 
 pub fn go_home() {
     move_camera(navigate::fit_to_view(&home_camera(&viewer().shown.borrow().0), aspect()));
+}
+
+pub fn set_home() {
+    viewer().home.set(chosen_camera());
+    inform("This is the home view now.");
+}
+
+/// Takes on a camera of the file, and its idea of what is up.
+pub fn look_through(camera: Camera) {
+    viewer().up.set(navigate::up_axis(&camera));
+    move_camera(navigate::fit_to_view(&camera, aspect()));
 }
 
 pub fn view_all() {
@@ -204,7 +219,7 @@ pub fn draw_if_stale() {
         let (picture, selection) = &staged.unwrap_or_else(|| viewer.shown.borrow().clone());
         let pixel_ratio =
             (window().device_pixel_ratio() as f32).min(screen.max_side() as f32 / size().max_element());
-        let view = View {
+        let mut view = View {
             camera: camera(),
             size: (size() * pixel_ratio).round().as_uvec2().to_array().map(|side| side.max(1)),
             pixel_ratio,
@@ -216,9 +231,11 @@ pub fn draw_if_stale() {
             overlay,
             ..View::default()
         };
-        publish(app().no_picture, screen.draw(layers::stand_in().as_ref().unwrap_or(picture), &view).err());
+        let picture = canvas::highlight::dress(layers::stand_in().as_ref().unwrap_or(picture), &mut view);
+        publish(app().no_picture, screen.draw(&picture, &view).err());
         viewer.frames.set(viewer.frames.get().wrapping_add(1));
     }
+    canvas::tools::refresh();
     app().drawn.notify();
     if clock().is_playing() && !update::is_busy() {
         request_frame();

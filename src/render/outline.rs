@@ -52,7 +52,7 @@ impl Mask {
         })
     }
 
-    /// Only the part of the view around `outlined` is painted. Nothing may be drawn after this.
+    /// Only the part of the view around `outlined` is painted.
     pub fn paint(
         &self,
         pass: &mut wgpu::RenderPass<'_>,
@@ -77,6 +77,8 @@ impl Mask {
             pass.set_bind_group(2, &self.group, &[]);
             pass.set_pipeline(pipelines.outline());
             pass.draw(0..3, 0..1);
+            // WebGL would resolve only the samples inside the rectangle.
+            pass.set_scissor_rect(0, 0, view.size[0], view.size[1]);
         }
     }
 }

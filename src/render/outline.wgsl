@@ -13,12 +13,20 @@ fn coverage(pixel: vec2f) -> f32 {
     return textureSampleLevel(mask, mask_sampler, pixel / (2.0 * frame.half_size), 0.0).r;
 }
 
-@fragment
-fn paint_outline(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
-    var near = 0.0;
+// Whether the mask comes within some CSS pixels.
+fn nearness(pixel: vec2f, radius: f32) -> f32 {
+    var sum = 0.0;
     for (var i = 0; i < 8; i++) {
         let angle = f32(i) * 0.785398;
-        near += coverage(pixel.xy + vec2f(cos(angle), sin(angle)) * 2.2 * frame.pixel_ratio);
+        sum += coverage(pixel + vec2f(cos(angle), sin(angle)) * radius * frame.pixel_ratio);
     }
-    return vec4f(frame.selection_color, saturate(near * 0.8) * (1.0 - coverage(pixel.xy)));
+    return saturate(sum * 0.8);
+}
+
+// A thin seam, pale on a pale canvas, keeps the line apart from a shape of its own colour.
+@fragment
+fn paint_outline(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
+    let seam = nearness(pixel.xy, 1.0);
+    let opacity = max(seam, nearness(pixel.xy, 3.0)) * (1.0 - coverage(pixel.xy));
+    return vec4f(mix(frame.selection_color, 1.0 - frame.grid_color, seam), opacity);
 }

@@ -34,6 +34,7 @@ pub use shapes::{Listing, Net, VertexShape, generated_faces, parts_of};
 pub use state::{Gathered, Slot, State};
 pub use transforms::local_matrix;
 pub use vrml::MAX_SKY;
+pub use vrml::focused;
 pub use walker::{Observer, Visit};
 
 use self::fragments::{Built, Draft};

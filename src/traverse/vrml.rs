@@ -154,7 +154,7 @@ fn sky(node: &Node) -> Vec<Vec4> {
 }
 
 /// A Viewpoint has no point to orbit, so it takes the one ahead that is nearest to the scene's centre.
-pub(super) fn focused(camera: Camera, bounds: &Aabb) -> Camera {
+pub fn focused(camera: Camera, bounds: &Aabb) -> Camera {
     if camera.focal_distance > Camera::NO_FOCUS {
         return camera;
     }

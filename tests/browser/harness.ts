@@ -80,7 +80,9 @@ export function becomes<T>(read: () => Promise<T>, expected: T): Promise<void> {
 /** What the canvas shows, without the controls that float over it. */
 export async function picture(page: Page): Promise<PNG> {
   const clip = (await page.locator("canvas").boundingBox()) ?? undefined;
-  return PNG.sync.read(await page.screenshot({ clip, style: ".floating, .toast { display: none }" }));
+  return PNG.sync.read(
+    await page.screenshot({ clip, style: ".floating, .toast, #handles, .tool-bar { display: none }" }),
+  );
 }
 
 export const RED = 0;

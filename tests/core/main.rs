@@ -2,6 +2,7 @@
 
 mod animation;
 mod assist;
+mod canvas;
 #[cfg(feature = "cli")]
 mod cli;
 mod editing;

@@ -44,3 +44,21 @@ pub const UNLINK: &str =
     "M7.5 4.5l1-1a2.8 2.8 0 0 1 4 4l-1 1M8.5 11.5l-1 1a2.8 2.8 0 0 1-4-4l1-1M3 3l2 2M11 11l2 2";
 pub const UP: &str = "M8 13V3M4.5 6.5L8 3l3.5 3.5";
 pub const WARNING: &str = "M8 2.5l6 11H2zM8 7v3M8 11.8v.1";
+
+// The canvas's tools.
+pub const BALL: &str = "M8 2a6 6 0 1 0 0 12A6 6 0 0 0 8 2zM2 8c2 2.4 10 2.4 12 0M8 2c-2.4 2-2.4 10 0 12";
+pub const BULB: &str = "M6 11.5c0-2-2-2.6-2-5.5a4 4 0 0 1 8 0c0 2.9-2 3.5-2 5.5zM6.5 14h3";
+pub const CAMERA: &str = "M2 4.5h8.5v7H2zM10.5 7L14 5v6l-3.5-2";
+pub const DROP: &str = "M8 2C6 5 4 7 4 10a4 4 0 0 0 8 0c0-3-2-5-4-8z";
+pub const JACK: &str =
+    "M8 3v10M3.5 5.5l9 5M12.5 5.5l-9 5M7 2h2M7 14h2M2.5 6l1-1.6M13.5 6l-1-1.6M2.5 10l1 1.6M13.5 10l-1 1.6";
+pub const MOVE: &str = "M8 1.5v13M1.5 8h13M6 3.5l2-2 2 2M6 12.5l2 2 2-2M3.5 6l-2 2 2 2M12.5 6l2 2-2 2";
+pub const PIVOT: &str = "M8 2l6 6-6 6-6-6zM7.5 7.5h1v1h-1z";
+pub const POINTER: &str = "M3.5 2.5l9.5 5-4.2 1.3L7 13z";
+pub const ROTATE: &str = "M13.3 9.5A5.5 5.5 0 1 1 13 5.7M13.5 2.5V6H10";
+pub const SCALE: &str = "M2.5 8.5h5v5h-5zM2.5 6V2.5H6M10 13.5h3.5V10M9.5 2.5h4v4M13.5 2.5L9 7";
+pub const SPOT: &str = "M6.5 2h3l3 7h-9zM8 11.5V14M4.5 11.5l-1 2M11.5 11.5l1 2";
+pub const SUN: &str = "M8 5.2a2.8 2.8 0 1 0 0 5.6 2.8 2.8 0 0 0 0-5.6zM8 1.5V3M8 13v1.5M1.5 8H3M13 8h1.5M3.4 3.4l1 1M11.6 11.6l1 1M3.4 12.6l1-1M11.6 4.4l1-1";
+pub const TABS: &str = "M2 2h3v3H2zM11 2h3v3h-3zM2 11h3v3H2zM11 11h3v3h-3zM5 3.5h6M5 12.5h6M3.5 5v6M12.5 5v6";
+pub const TO_CHILD: &str = "M4 3v7h8M9.5 7.5L12 10l-2.5 2.5";
+pub const TO_PARENT: &str = "M13 12H6V4M3.5 6.5L6 4l2.5 2.5";

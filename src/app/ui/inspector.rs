@@ -17,7 +17,7 @@ use crate::state::{doc, singleton};
 use crate::{actions, bridge, editing, selection, update};
 
 /// Editors for particular types, which stand below the fields. Each is empty where it has no use.
-const EDITORS: &[fn() -> AnyView] = &[];
+const EDITORS: &[fn() -> AnyView] = &[crate::canvas::material::editor];
 /// How far the pointer moves for one step of a number, in pixels.
 const PIXELS: i32 = 3;
 

@@ -13,7 +13,7 @@ mod stage;
 mod text;
 mod toolbar;
 mod tree;
-mod widgets;
+pub mod widgets;
 
 use leptos::prelude::*;
 use web_sys::{KeyboardEvent, PointerEvent};

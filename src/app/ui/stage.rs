@@ -6,7 +6,7 @@ use super::icons;
 use super::widgets::{icon, tool};
 use crate::clock::clock;
 use crate::state::app;
-use crate::{commands, pointer};
+use crate::{canvas, commands, pointer};
 
 /// The slider covers this many seconds at first, and doubles when the time runs past its end.
 const FIRST_SPAN: f64 = 10.0;
@@ -36,6 +36,9 @@ pub fn pane() -> impl IntoView {
             aria-label="The scene. Drag or press the arrow keys to turn it, and click to select."
             on:pointerdown=pointer::press
             on:pointermove=pointer::follow
+            on:pointerleave=|event| canvas::pointer_moved(&event)
+            on:dblclick=canvas::viewers::double_click
+            class:seeking=|| canvas::viewers::seeking().get()
             on:pointerup=pointer::release
             on:pointercancel=pointer::release
             on:wheel=pointer::wheel
@@ -43,12 +46,14 @@ pub fn pane() -> impl IntoView {
             on:contextmenu=|event| event.prevent_default()
         />
         <div id="labels" aria-hidden="true" />
+        {canvas::controls::strip()}
         <div class="floating view-tools" role="group" aria-label="View">
             {tool(&commands::HOME, None)}
             {tool(&commands::VIEW_ALL, None)}
             {tool(&commands::VIEW_SELECTION, None)}
             {tool(&commands::GRID, Some(|| app().grid.value.get()))}
             {tool(&commands::AXES, Some(|| app().axes.value.get()))}
+            {canvas::controls::view_menu()}
         </div>
         {|| clock().animated.get().then(playback)}
         {no_picture}

@@ -9,8 +9,8 @@ fn an_outline_runs_around_its_shape_and_shows_through_others() {
     let root = fragment(vec![hidden, cover], []);
     let view = View { outline: Some(root.part(&(0..1))), selection_color: [0.0, 1.0, 0.0], ..front() };
     let picture = Canvas::new().frame(&root, &view).0;
-    assert_eq!([37, 39, 40, 44].map(|x| at(&picture, x, 24)), [BLUE, BLUE, GREEN, BLUE]);
-    assert_eq!([12, 15, 16, 32, 40].map(|y| at(&picture, 32, y)), [BLUE, GREEN, BLUE, GREEN, BLUE]);
+    assert_eq!([37, 39, 41, 44].map(|x| at(&picture, x, 24)), [BLUE, BLUE, GREEN, BLUE]);
+    assert_eq!([11, 14, 16, 33, 40].map(|y| at(&picture, 32, y)), [BLUE, GREEN, BLUE, GREEN, BLUE]);
 }
 
 #[test]
