@@ -40,5 +40,6 @@ pub use write::write;
 
 /// The longest text that is read, in bytes.
 pub const MAX_TEXT: usize = 512 << 20;
-/// The deepest nesting that is read, counted through `USE` and included files.
-pub const MAX_DEPTH: usize = 1500;
+/// The deepest nesting that is read, counted through `USE` and included files. Not much more fits
+/// into a browser's stack.
+pub const MAX_DEPTH: usize = 1100;

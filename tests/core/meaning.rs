@@ -314,11 +314,11 @@ fn a_thousand_levels_are_drawn_and_endless_ones_are_refused() {
             "Separator { Translation { translation 1 0 0 } ".repeat(depth) + "Cube { }" + &"}".repeat(depth)
         };
         assert_eq!(info(&nest(1000)).centroid, Some([1000.0, 0.0, 0.0]));
-        assert!(messages(&mut open(&nest(50_000)))[0].contains("nested more than 1500 deep"));
+        assert!(messages(&mut open(&nest(50_000)))[0].contains("nested more than 1100 deep"));
         let chain: String = (0..3000).map(|n| format!("DEF l{} Group {{ USE l{n} }}", n + 1)).collect();
         assert!(
             messages(&mut open(&format!("Switch {{ DEF l0 Cube {{ }} {chain} }}")))[0]
-                .contains("more than 1500 deep")
+                .contains("more than 1100 deep")
         );
     });
 }

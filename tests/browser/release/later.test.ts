@@ -34,8 +34,8 @@ for (const backend of BACKENDS) {
 
 test("the deepest nesting that is read fits the browser's stack", { timeout: 30_000 }, async (t) => {
   const page = await visit(await profile(t));
-  const inventor = `${HEADER}${"Separator { ".repeat(1499)}Cube { }${" }".repeat(1499)}`;
-  const vrml = `#VRML V2.0 utf8\n${"Transform { children [ ".repeat(1498)}Shape { geometry Box { } }${" ] }".repeat(1498)}`;
+  const inventor = `${HEADER}${"Separator { ".repeat(1099)}Cube { }${" }".repeat(1099)}`;
+  const vrml = `#VRML V2.0 utf8\n${"Transform { children [ ".repeat(1098)}Shape { geometry Box { } }${" ] }".repeat(1098)}`;
   for (const scene of [vrml, inventor]) {
     await load(page, scene);
     const box = (await page.locator("canvas").boundingBox())!;
