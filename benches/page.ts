@@ -54,7 +54,22 @@ async function edit(page: Page, at: number, removed: string, inserted: string): 
   return times;
 }
 
-export async function measurePage(site: string, backend: Backend, scene: string): Promise<PageTimes> {
+export const measureLoad = (site: string, backend: Backend, scene: string): Promise<number> =>
+  afterLoad(site, backend, scene, async (_, load) => load);
+
+export const measurePage = (site: string, backend: Backend, scene: string): Promise<PageTimes> =>
+  afterLoad(site, backend, scene, async (page, load) => {
+    await page.locator(".waiting").waitFor({ state: "detached", timeout: 300_000 });
+    await sleep(500);
+    return { load, ...(await measureUse(page, await (await fetch(scene)).text())) };
+  });
+
+async function afterLoad<T>(
+  site: string,
+  backend: Backend,
+  scene: string,
+  go: (page: Page, load: number) => Promise<T>,
+): Promise<T> {
   const browser = await launch(backend);
   try {
     const page = await browser.newPage({ viewport: { width: 1280, height: 720 } });
@@ -68,9 +83,7 @@ export async function measurePage(site: string, backend: Backend, scene: string)
       await ivlab.load(text);
       return performance.now() - start;
     });
-    await page.locator(".waiting").waitFor({ state: "detached", timeout: 300_000 });
-    await sleep(500);
-    return { load, ...(await measureUse(page, await (await fetch(scene)).text())) };
+    return await go(page, load);
   } finally {
     await browser.close();
   }

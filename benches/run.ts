@@ -6,7 +6,7 @@ import { parseArgs } from "node:util";
 
 import { type Backend, BACKENDS, serveFolder } from "../tests/browser/chromium";
 import { coinLoad, FOLDER, infoTime, makeBinary, makeScene } from "./native";
-import { measurePage } from "./page";
+import { measureLoad, measurePage } from "./page";
 import { measureThree } from "./three";
 
 const { values: options } = parseArgs({
@@ -64,6 +64,8 @@ for (const scene of options.scenes.split(",")) {
       if (value !== undefined) row(scene, `${backend}: ${what}`, value, ...against);
     };
     line("first load", page.load, ["Coin3D", coin, target(3)], ["three.js", three?.load, 20]);
+    if (isStill)
+      line("first load, VRML97", await measureLoad(site, backend, scenes + make(true)), ["Coin3D", coin, 3]);
     line("change a number", page.number, ["Coin3D", coin, target(40)]);
     line("change a coordinate", page.coordinate, ["Coin3D", coin, 10]);
     line("unbalanced brace or quote", page.unbalanced, ["Coin3D", coin]);
