@@ -18,6 +18,10 @@ pub fn run(name: &str, options: &str, files: Vec<File>) -> Result<Output, String
     match name {
         "export" => export(parse(options)?, files),
         "import" => import(files),
+        "model" => {
+            let text = parse::<crate::edit::model::Job>(options)?.run()?;
+            Ok(Output { files: vec![File::new("result.iv", text.into_bytes())], messages: Vec::new() })
+        }
         _ => Err(format!("There is no job named {name}. Reload the page to update.")),
     }
 }

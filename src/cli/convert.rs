@@ -80,7 +80,7 @@ pub fn run(args: &Args) -> Outcome {
         Input::read(&args.file, if format.is_none() { &args.output } else { &args.file })?;
     if format.is_none() && !imported_from.is_empty() {
         let mut document = Document::from_text("<result>", String::from_utf8_lossy(&files[0].bytes));
-        args.set.apply(&mut document);
+        args.set.apply(&mut document)?;
         if args.binary {
             files[0].bytes = syntax::binary::write(&document.scene().root).into();
         }
@@ -89,7 +89,7 @@ pub fn run(args: &Args) -> Outcome {
     let shaded = format.is_some_and(|format| format != Format::Stl);
     let document = open::open_files(files, if shaded { Document::new() } else { Document::unshaded() })?;
     let mut document = ManuallyDrop::new(document);
-    args.set.apply(&mut document);
+    args.set.apply(&mut document)?;
     document.set_time(args.time.unwrap_or(0.0));
     if !report::diagnostics(&mut document) {
         return Err(format!("{} has errors, so nothing is written", open::name_of(&args.file)));

@@ -27,7 +27,7 @@ impl SceneArgs {
     /// The process ends soon, and freeing a large scene node by node would only delay that.
     pub fn open(&self, document: Document) -> Result<ManuallyDrop<Document>, String> {
         let mut document = open(&self.file, document)?;
-        self.set.apply(&mut document);
+        self.set.apply(&mut document)?;
         document.set_time(self.time);
         Ok(ManuallyDrop::new(document))
     }

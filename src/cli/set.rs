@@ -2,6 +2,7 @@
 
 use ivlab::document::Document;
 use ivlab::edit::model::parameters::Parameters;
+use ivlab::edit::model::solids::Solid;
 use ivlab::edit::{self, Declined};
 
 use crate::report;
@@ -21,8 +22,9 @@ fn assignment(text: &str) -> Result<(String, String), &'static str> {
 }
 
 impl SetArgs {
-    /// Changes the text in memory. A name or a value that the scene does not take ends the process.
-    pub fn apply(&self, document: &mut Document) {
+    /// Changes the text in memory, and brings its solids up to date. A name or a value that the scene
+    /// does not take ends the process.
+    pub fn apply(&self, document: &mut Document) -> Result<(), String> {
         for (name, value) in &self.assignments {
             match Parameters::of(document).set(document, name, value) {
                 Ok(edits) => edit::apply(document, &edits),
@@ -32,5 +34,12 @@ impl SetArgs {
                 }
             }
         }
+        while let Some(solid) = (!self.assignments.is_empty()).then(|| Solid::next_stale(document)).flatten()
+        {
+            let order = solid.update(document, solid.operation, false);
+            let edits = order.and_then(|order| order.run(document));
+            edit::apply(document, &edits.map_err(|reason| format!("a solid cannot follow --set: {reason}"))?);
+        }
+        Ok(())
     }
 }

@@ -2,12 +2,15 @@
 
 mod bounds;
 mod extrusion;
+pub mod generate;
 mod image;
+pub mod linkage;
 mod mesh;
 mod normals;
 pub mod nurbs;
 mod polygons;
 pub mod primitives;
+pub mod solids;
 pub mod spatial;
 pub mod text;
 mod triangulate;

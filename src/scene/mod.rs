@@ -11,6 +11,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+pub use engines::Formula;
 pub use files::{Content, Files, Missing, Need};
 pub use link::Linker;
 pub use moment::Moment;

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::comments::{self, Comment};
 use crate::document::Document;
+use crate::edit::inspect::rgb;
 use crate::edit::{self, Declined, Outcome, Source, number, numbers};
 use crate::scene::{Located, Path, Scene, Step};
 use crate::schema::{Element, Field, Kind, Scalar};
@@ -138,7 +139,10 @@ impl Parameter {
                 span("whole number", least, greatest),
             ),
             Control::Material => (
-                hex_color(text).or_else(|| within(0.0, 1.0)),
+                rgb(text, self.at.node.floats(self.field))
+                    .filter(|_| text.len() == 7)
+                    .map(Vec::from)
+                    .or_else(|| within(0.0, 1.0)),
                 "a colour, as R,G,B from 0 to 1 or as #rrggbb".into(),
             ),
         };
@@ -167,13 +171,6 @@ impl Parameter {
             _ => edit::set_floats_from(document, at, field, self.numbers.start, values),
         }
     }
-}
-
-/// Reads `#rrggbb`.
-pub fn hex_color(text: &str) -> Option<Vec<f32>> {
-    let digits = text.strip_prefix('#').filter(|digits| digits.len() == 6 && !digits.starts_with('+'))?;
-    let [_, channels @ ..] = u32::from_str_radix(digits, 16).ok()?.to_be_bytes();
-    Some(channels.map(|channel| edit::round(f32::from(channel) / 255.0, 3)).into())
 }
 
 /// The field whose value ends last before a comment, and where it ends.
@@ -292,7 +289,7 @@ fn likely_limits(node: &Node, field: Field) -> Option<[f32; 2]> {
             [value.min(1.0), (value * 2.0).max(10.0)]
         }
         _ if is_angle => {
-            let reach = floats.last()?.abs().max(3.142);
+            let reach = floats.last()?.abs().max(3.15);
             [-reach, reach]
         }
         _ if is_fraction && (0.0..=1.0).contains(&node.float(field)) => [0.0, 1.0],

@@ -13,6 +13,7 @@ use std::rc::Rc;
 
 use glam::Vec3;
 
+pub use calculator::Formula;
 pub(super) use calculator::expression_notes;
 pub(super) use convert::mismatch;
 pub(super) use machine::Machine;

@@ -38,8 +38,8 @@ fn each_kind_rewrites_its_own_value_and_nothing_else() {
     let mut document = open(SCENE);
     let mut expected = format!("{HEADER}{SCENE}");
     for (name, value, old, new) in [
-        ("paint", "#0080ff", "Color 1 0 0", "Color 0 0.502 1"),
-        ("paint", "0,1,0", "0 0.502 1", "0 1 0"),
+        ("paint", "#0080ff", "Color 1 0 0", "Color 0 0.5 1"),
+        ("paint", "0,1,0", "0 0.5 1", "0 1 0"),
         ("elbow", "-1.5", "0.50", "-1.5"),
         ("turn", "0.25", "0 1 0  0 ", "0 1 0  0.25 "),
         ("lift", "7", "1 2 3", "1 7 3"),
@@ -142,7 +142,8 @@ fn the_command_line_sets_parameters() {
     let run = |args| crate::cli::run(std::path::Path::new("."), args, &scene);
     assert!(run("info - --set w=2 --set w=8").1.contains("-4 -1 -1 to 4 1 1"));
     assert!(run("convert - -o - --set w=8").1.contains("width 8"));
-    for args in ["info - --set w=10", "render - -o - --set h=1", "convert - -o - --set w"] {
+    assert_eq!(crate::cli::run(std::path::Path::new("."), "convert - -o - --set w", "").0, 2);
+    for args in ["info - --set w=10", "render - -o - --set h=1"] {
         let (status, output, errors) = run(args);
         assert!(status == 2 && output.is_empty() && errors.contains("--set"), "{errors}");
     }

@@ -83,6 +83,9 @@ pub(super) static OPERATORS: [(usize, Function); 13] = [
     (5, function("%", TWO, remainder)),
 ];
 
+/// The `^` of formulas, which is no part of the Calculator and does not round its exponent.
+pub(super) static POWER: Function = function("^", TWO, |[a, b, _]| Vec3::splat(a.x.powf(b.x)));
+
 macro_rules! of_one {
     ($name:literal, |$x:ident| $body:expr) => {
         function($name, ONE, |[Vec3 { x: $x, .. }, ..]| Vec3::splat($body))

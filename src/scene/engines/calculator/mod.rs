@@ -1,5 +1,6 @@
 //! The Calculator engine.
 
+mod formula;
 mod functions;
 mod parse;
 
@@ -9,6 +10,7 @@ use std::rc::Rc;
 use glam::Vec3;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
+pub use self::formula::Formula;
 use self::functions::{Apply, Type};
 use self::parse::{Fault, compile};
 use super::signal::{Inputs, Signal};

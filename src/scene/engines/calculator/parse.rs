@@ -10,7 +10,7 @@ use nom::character::complete::{char, multispace0, one_of};
 use nom::number::complete::recognize_float;
 use nom::sequence::{delimited, preceded};
 
-use super::functions::{FUNCTIONS, Function, OPERATORS, Type};
+use super::functions::{FUNCTIONS, Function, OPERATORS, POWER, Type};
 use super::{Program, Register, Step};
 use crate::syntax::{did_you_mean, quote};
 
@@ -42,7 +42,7 @@ type Compiled<T> = Result<T, Fault>;
 
 /// Adds the statements of one string to the program.
 pub(super) fn compile(text: &str, program: &mut Program) -> Compiled<()> {
-    let mut compiler = Compiler { rest: text.trim_start(), program, depth: 0 };
+    let mut compiler = Compiler { rest: text.trim_start(), program, depth: 0, variables: None };
     while !compiler.rest.is_empty() {
         if !compiler.eat(";") {
             compiler.statement()?;
@@ -54,11 +54,25 @@ pub(super) fn compile(text: &str, program: &mut Program) -> Compiled<()> {
     Ok(())
 }
 
+/// Compiles one expression that leaves a number on the stack, and whose variables are the first registers.
+pub(super) fn compile_formula(text: &str, variables: &[&str]) -> Compiled<Program> {
+    let mut program = Program::default();
+    let variables = Some(&variables[..variables.len().min(8)]);
+    let mut compiler = Compiler { rest: text.trim_start(), program: &mut program, depth: 0, variables };
+    match compiler.expression()? {
+        _ if !compiler.rest.is_empty() => compiler.expected("an operator"),
+        Type::Vector => fault(text, "this is a vector, where a number is needed"),
+        Type::Number => Ok(program),
+    }
+}
+
 struct Compiler<'a> {
     /// Never starts with a space.
     rest: &'a str,
     program: &'a mut Program,
     depth: usize,
+    /// For a formula, the names that stand in the place of the Calculator's registers.
+    variables: Option<&'a [&'a str]>,
 }
 
 fn fault<T>(at: &str, message: impl Into<String>) -> Compiled<T> {
@@ -193,6 +207,16 @@ impl<'a> Compiler<'a> {
             }
             return Ok(if sign == '!' { Type::Number } else { ty });
         }
+        let base = self.primary(start)?;
+        let mark = self.rest;
+        if self.variables.is_none() || !self.eat("^") {
+            return Ok(base);
+        }
+        let exponent = self.nested(Self::operand)?;
+        self.call(mark, &POWER, &[base, exponent])
+    }
+
+    fn primary(&mut self, start: &str) -> Compiled<Type> {
         if self.eat("(") {
             let ty = self.expression()?;
             return self.expect(")").map(|()| ty);
@@ -208,7 +232,16 @@ impl<'a> Compiler<'a> {
     }
 
     fn named(&mut self, start: &str, name: &str) -> Compiled<Type> {
-        if let Some(register) = Register::named(name) {
+        if let Some(index) = self.variables.and_then(|names| names.iter().position(|&each| each == name)) {
+            self.program.steps.push(Step::Load(Register(index), None));
+            return Ok(Type::Number);
+        }
+        let name = match name {
+            "pi" if self.variables.is_some() => "M_PI",
+            "abs" if self.variables.is_some() => "fabs",
+            _ => name,
+        };
+        if let Some(register) = Register::named(name).filter(|_| self.variables.is_none()) {
             let component = self.component(register)?;
             if register.is_input() && !self.program.inputs.contains(&register) {
                 self.program.inputs.push(register);
@@ -223,9 +256,12 @@ impl<'a> Compiler<'a> {
         let Some(function) = FUNCTIONS.iter().find(|function| function.name == name) else {
             let known =
                 FUNCTIONS.iter().map(|function| function.name).chain(CONSTANTS.map(|constant| constant.0));
-            let hint = did_you_mean(name, known);
-            return fault(start, format!("a Calculator knows no {}", quote(name)))
-                .map_err(|old| Fault { hint, ..old });
+            let hint = did_you_mean(name, known).or_else(|| {
+                let names = self.variables.filter(|names| !names.is_empty())?;
+                Some(format!("the variables here are {}", names.join(" and ")))
+            });
+            let lead = if self.variables.is_some() { "there is" } else { "a Calculator knows" };
+            return fault(start, format!("{lead} no {}", quote(name))).map_err(|old| Fault { hint, ..old });
         };
         self.expect("(")?;
         let mut arguments = vec![self.expression()?];
