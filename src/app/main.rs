@@ -16,6 +16,7 @@ mod jobs;
 mod layers;
 mod library;
 mod memory;
+mod model;
 mod pointer;
 mod resources;
 mod screen;

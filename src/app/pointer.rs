@@ -24,7 +24,8 @@ pub trait Drag {
 
 /// A tool takes a press by returning a drag. They are asked in order, and the viewer takes what is left.
 type Tool = fn(&PointerEvent) -> Option<Box<dyn Drag>>;
-const TOOLS: &[Tool] = &[viewers::press_to_seek, tools::press, viewers::press, Navigation::press];
+const TOOLS: &[Tool] =
+    &[viewers::press_to_seek, crate::model::handles::press, tools::press, viewers::press, Navigation::press];
 
 #[derive(Default)]
 struct Gesture {

@@ -44,6 +44,7 @@ struct Viewer {
     stale: Cell<bool>,
     frame_due: Cell<bool>,
     frames: Cell<u32>,
+    frame_time: Cell<f64>,
 }
 
 singleton!(fn viewer() -> Viewer = Viewer::default());
@@ -108,6 +109,11 @@ pub fn aspect() -> f32 {
 
 pub fn frames() -> u32 {
     viewer().frames.get()
+}
+
+/// The milliseconds that the last frame took this thread, from the scene to the GPU's commands.
+pub fn frame_time() -> f64 {
+    viewer().frame_time.get()
 }
 
 /// How many submitted frames the GPU has not finished.
@@ -209,6 +215,7 @@ pub fn draw_if_stale() {
     if !viewer.stale.replace(false) {
         return;
     }
+    let start = host::now();
     if !update::is_busy() {
         take_picture();
     }
@@ -236,6 +243,7 @@ pub fn draw_if_stale() {
         viewer.frames.set(viewer.frames.get().wrapping_add(1));
     }
     canvas::tools::refresh();
+    viewer.frame_time.set(host::now() - start);
     app().drawn.notify();
     if clock().is_playing() && !update::is_busy() {
         request_frame();

@@ -321,15 +321,19 @@ impl Document {
         self.display.is_some()
     }
 
-    pub fn info(&mut self) -> Info {
+    /// As written, in all the files that take part. A `USE` is no node.
+    pub fn node_count(&mut self) -> u64 {
         let scene = self.scene();
         let written = scene
             .files
             .iter()
             .filter_map(|name| self.files.source(name))
             .map(|source| u64::from(source.tree.root.weight - 1));
-        let nodes =
-            written.sum::<u64>() - scene.shared.values().map(|shared| u64::from(shared.uses)).sum::<u64>();
+        written.sum::<u64>() - scene.shared.values().map(|shared| u64::from(shared.uses)).sum::<u64>()
+    }
+
+    pub fn info(&mut self) -> Info {
+        let nodes = self.node_count();
         Info::new(&self.draw_list().root, nodes)
     }
 }

@@ -22,6 +22,7 @@ const TABS: &[Tab] = &[
     Tab { title: "Graph", content: super::space::graph::tab },
     Tab { title: "Mesh", content: super::space::mesh },
     Tab { title: "Bounds", content: super::space::bounds::tab },
+    Tab { title: "Model", content: crate::model::tab },
     Tab { title: "Scene", content: scene },
 ];
 
