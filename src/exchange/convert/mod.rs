@@ -8,6 +8,7 @@ mod model;
 mod morph;
 mod motion;
 mod obj;
+mod obj_lines;
 mod picture;
 mod plain;
 mod split;

@@ -1,12 +1,12 @@
 //! Wavefront OBJ, with its MTL file of materials.
 
 use std::cell::RefCell;
-use std::io::Cursor;
 
 use glam::{Affine3A, DMat3, Vec2, Vec3};
 use rustc_hash::FxHashMap;
 
 use super::model::{Content, Geometry, Model, Paint, Part, Surface, byte, unit};
+use super::obj_lines::Lines;
 use super::picture::Picture;
 use super::text::{Names, Page};
 use super::{Neighbours, loss};
@@ -88,58 +88,8 @@ fn materials(model: &Model, stem: &str) -> Vec<u8> {
     page.finish()
 }
 
-/// The text as the library can take it.
-#[derive(Default)]
-struct Prepared {
-    text: String,
-    /// Where the lines start that the original does not have.
-    added: Vec<usize>,
-    smooth: bool,
-    has_curves: bool,
-}
-
-/// The library knows no comments after a statement, continued lines, polylines or points.
-fn prepare(bytes: &[u8]) -> Prepared {
-    let (source, mut out) = (String::from_utf8_lossy(bytes), Prepared::default());
-    out.text.reserve(source.len());
-    let mut lines = source.trim_start_matches('\u{feff}').lines();
-    while let Some(line) = lines.next() {
-        let (mut line, mut joined) = (std::borrow::Cow::from(line), 0);
-        while line.ends_with('\\') && !line.starts_with('#') {
-            let text = line.to_mut();
-            text.pop();
-            text.extend([" ", lines.next().unwrap_or_default()]);
-            joined += 1;
-        }
-        let comment =
-            memchr::memchr_iter(b'#', line.as_bytes()).find(|&at| line[..at].ends_with([' ', '\t']));
-        let line = line[..comment.unwrap_or(line.len())].trim_ascii();
-        let (keyword, rest) = line.split_once([' ', '\t']).unwrap_or((line, ""));
-        match keyword {
-            "l" | "p" => {
-                let corners: Vec<_> = rest.split_whitespace().collect();
-                for (index, corners) in corners.windows(if keyword == "l" { 2 } else { 1 }).enumerate() {
-                    if index > 0 {
-                        out.text.push('\n');
-                        out.added.push(out.text.len());
-                    }
-                    out.text.extend(["f ", &corners.join(" ")]);
-                }
-            }
-            "s" => out.smooth |= !matches!(rest.trim(), "0" | "off"),
-            "curv" | "surf" => out.has_curves = true,
-            "usemtl" | "f" if rest.is_empty() => {}
-            "vt" if !rest.trim().contains([' ', '\t']) => out.text.extend([line, " 0"]),
-            _ => out.text.extend([keyword, " ", rest]),
-        }
-        out.text.extend(std::iter::repeat_n('\n', joined + 1));
-    }
-    out
-}
-
 pub fn read(bytes: &[u8], neighbours: Neighbours) -> Result<Model, String> {
-    let (Prepared { text, added, smooth, has_curves }, mut model) = (prepare(bytes), Model::default());
-    let (mut source, remarks) = (Cursor::new(text.as_bytes()), RefCell::new(Vec::new()));
+    let (mut source, mut model, remarks) = (Lines::new(bytes), Model::default(), RefCell::new(Vec::new()));
     let options = tobj::LoadOptions { single_index: true, ..Default::default() };
     let loaded = tobj::load_obj_buf(&mut source, &options, |path| {
         let name = path.to_string_lossy();
@@ -156,8 +106,7 @@ pub fn read(bytes: &[u8], neighbours: Neighbours) -> Result<Model, String> {
         }))
     });
     let (objects, materials) = loaded.map_err(|cause| {
-        let read = source.position() as usize;
-        let line = text[..read].lines().count() - added.iter().filter(|&&start| start < read).count();
+        let line = source.number;
         use tobj::LoadError::*;
         match cause {
             FaceVertexOutOfBounds
@@ -170,7 +119,7 @@ pub fn read(bytes: &[u8], neighbours: Neighbours) -> Result<Model, String> {
         }
     })?;
     model.remarks = remarks.into_inner();
-    model.losses.extend(has_curves.then_some("free-form curves and surfaces"));
+    model.losses.extend(source.has_curves.then_some("free-form curves and surfaces"));
     let mut pictures = FxHashMap::default();
     let materials = materials.unwrap_or_default();
     let surfaces: Vec<_> =
@@ -180,7 +129,8 @@ pub fn read(bytes: &[u8], neighbours: Neighbours) -> Result<Model, String> {
         for tobj::Model { mesh, name } in pieces {
             let surface = mesh.material_id.and_then(|index| surfaces.get(index)).cloned().unwrap_or_default();
             for geometry in geometries(mesh).map_err(|cause| format!("{name} {cause}"))? {
-                let geometry = Geometry { crease_angle: if smooth { CREASE_ANGLE } else { 0.0 }, ..geometry };
+                let geometry =
+                    Geometry { crease_angle: if source.is_smooth { CREASE_ANGLE } else { 0.0 }, ..geometry };
                 let paint = surface.paint.filter(|_| !geometry.uvs.is_empty());
                 let surface = model.surface(Surface { paint, ..surface.clone() });
                 let content = Content::Shape { geometry: model.geometry(geometry), surface };

@@ -17,11 +17,13 @@ type Mapping = Option<(bool, [[u32; 4]; 2])>;
 /// The colours for which a picture's 0 and 255 stand, where it had to be painted anew.
 type Tint = Option<(Rgba, Option<[u8; 3]>)>;
 
-/// Each entry holds on to what its key points to.
+/// What was made from a `T` in a certain way. Each entry holds on to what its key points to.
+type Known<T, Way, Made> = FxHashMap<(*const T, Way), (Rc<T>, Made)>;
+
 #[derive(Default)]
 pub struct Shapes {
-    geometries: FxHashMap<(*const Mesh, Mapping), (Rc<Mesh>, Option<usize>)>,
-    pictures: FxHashMap<(*const Image, Tint), (Rc<Image>, usize)>,
+    geometries: Known<Mesh, Mapping, Option<usize>>,
+    pictures: Known<Image, Tint, usize>,
 }
 
 impl Shapes {

@@ -365,13 +365,13 @@ fn unrolled(mode: Mode, mut corners: Vec<u32>) -> (Topology, Vec<u32>) {
     if mode == Mode::LineLoop {
         corners.extend(corners.first().copied());
     }
-    let threes = corners.windows(3).enumerate();
+    let threes = corners.windows(3);
     let indices = match mode {
         Mode::LineLoop | Mode::LineStrip => corners.windows(2).flatten().copied().collect(),
         Mode::TriangleStrip => {
-            threes.flat_map(|(at, three)| [three[at % 2], three[1 - at % 2], three[2]]).collect()
+            threes.enumerate().flat_map(|(at, three)| [three[at % 2], three[1 - at % 2], three[2]]).collect()
         }
-        Mode::TriangleFan => threes.flat_map(|(_, three)| [corners[0], three[1], three[2]]).collect(),
+        Mode::TriangleFan => threes.flat_map(|three| [corners[0], three[1], three[2]]).collect(),
         Mode::Points | Mode::Lines | Mode::Triangles => {
             corners.truncate(corners.len() - corners.len() % topology.corners());
             corners
