@@ -41,7 +41,7 @@ async function answer(request: Request): Promise<Answer> {
 
 function failure(cause: unknown): Answer {
   const error =
-    cause instanceof WebAssembly.RuntimeError
+    cause instanceof WebAssembly.RuntimeError || cause instanceof RangeError
       ? "That did not work: it ran out of memory, or met a fault in ivlab. The scene is unchanged."
       : `A part of ivlab could not be loaded. (${String(cause)})`;
   return { files: [], messages: [], error, spent: true };

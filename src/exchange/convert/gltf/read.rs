@@ -19,8 +19,8 @@ use crate::exchange::convert::{Neighbours, loss};
 use crate::geometry::Topology;
 use crate::traverse::{Camera, Lens};
 
-/// Each level may take two in the text, whose depth has a limit too.
-const MAX_DEPTH: usize = crate::syntax::MAX_DEPTH / 2 - 4;
+/// The text has this limit too, and needs a few levels of its own.
+const MAX_DEPTH: usize = crate::syntax::MAX_DEPTH - 8;
 const INSTANCING: &str = "EXT_mesh_gpu_instancing";
 const TEXTURE_TRANSFORM: &str = "KHR_texture_transform";
 const OLDER_MATERIAL: &str = "KHR_materials_pbrSpecularGlossiness";
