@@ -89,13 +89,19 @@ export const RED = 0;
 export const GREEN = 1;
 export const BLUE = 2;
 
+/** Whether a pixel has the orange of the selection's outline. */
+export function isOutline(data: Buffer, pixel: number): boolean {
+  const [red, green, blue] = data.subarray(4 * pixel, 4 * pixel + 3);
+  return red > green + 60 && green > blue + 60;
+}
+
 /** How many pixels have one channel far above the others, and where their middle is. */
 export async function patch(page: Page, channel: number): Promise<{ count: number; x: number; y: number }> {
   const { data, width } = await picture(page);
   let [count, x, y] = [0, 0, 0];
   for (let pixel = 0; pixel < data.length / 4; pixel++) {
     const [own, ...others] = [0, 1, 2].map((step) => data[4 * pixel + ((channel + step) % 3)]);
-    if (own > Math.max(...others) + 80)
+    if (own > Math.max(...others) + 80 && !isOutline(data, pixel))
       [count, x, y] = [count + 1, x + (pixel % width), y + Math.floor(pixel / width)];
   }
   return { count, x: x / count, y: y / count };

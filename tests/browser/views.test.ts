@@ -14,6 +14,7 @@ import {
   eventually,
   GREEN,
   HOME,
+  isOutline,
   looksLike,
   open,
   patch,
@@ -36,11 +37,16 @@ const selected = (page: Page) =>
 const selectedRow = (page: Page) => page.getByRole("treeitem", { selected: true }).innerText();
 const markedText = async (page: Page) => (await page.locator(".selected-head").allInnerTexts()).join("|");
 
-/** Which of the three shapes have kept their plain colour, as opposed to the selection's tint. */
-async function untinted(page: Page, places: { x: number; y: number }[], plain: Buffer): Promise<boolean[]> {
+/** Which of the three shapes the selection's outline runs around. */
+async function outlined(page: Page, places: { x: number; y: number }[]): Promise<boolean[]> {
   const { data, width } = await picture(page);
-  const offsets = places.map(({ x, y }) => 4 * (Math.round(y) * width + Math.round(x)));
-  return offsets.map((at) => data.readUInt32LE(at) === plain.readUInt32LE(at));
+  const counts = places.map(() => 0);
+  for (let pixel = 0; pixel < data.length / 4; pixel++) {
+    if (!isOutline(data, pixel)) continue;
+    const distances = places.map(({ x, y }) => Math.hypot(x - (pixel % width), y - pixel / width));
+    counts[distances.indexOf(Math.min(...distances))]++;
+  }
+  return counts.map((count) => count > 100 && count > Math.max(...counts) / 2);
 }
 
 for (const backend of BACKENDS) {
@@ -72,18 +78,17 @@ for (const backend of BACKENDS) {
       const page = await open(t, SHAPES, backend);
       await shows(page, GREEN);
       const places = [await patch(page, RED), await patch(page, BLUE), await patch(page, GREEN)];
-      const plain = (await picture(page)).data;
 
       await placeCursor(page, "here {");
       await becomes(() => selected(page), ["Sphere", 0, 0, 0]);
       await eventually(async () => assert.match(await selectedRow(page), /Sphere/));
-      await becomes(() => untinted(page, places, plain), [false, true, true]);
+      await becomes(() => outlined(page, places), [true, false, false]);
 
       await page.locator("canvas").click({ position: places[2] });
       await becomes(() => selected(page), ["Cube", 3, 3, 0]);
       await eventually(async () => assert.match(await selectedRow(page), /box\s+Cube\s+USE/));
       await becomes(() => markedText(page), "DEF box Cube|USE box");
-      await becomes(() => untinted(page, places, plain), [true, true, false]);
+      await becomes(() => outlined(page, places), [false, false, true]);
 
       await page.locator("canvas").click({ position: places[1] });
       await page.locator("canvas").click({ position: { x: 5, y: 5 } });
@@ -91,7 +96,7 @@ for (const backend of BACKENDS) {
       await page.getByRole("treeitem").filter({ hasText: "DEF +1" }).click();
       await becomes(() => selected(page), ["Cube", 3, 0, 0]);
       await becomes(() => markedText(page), "DEF box Cube");
-      await becomes(() => untinted(page, places, plain), [true, false, true]);
+      await becomes(() => outlined(page, places), [false, true, false]);
     });
 
     test("a link opens with the same text and view in a fresh profile", async (t) => {
