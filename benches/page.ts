@@ -173,6 +173,6 @@ async function measureUse(page: Page, text: string): Promise<Omit<PageTimes, "lo
     scrollText,
     idleFrames,
     memory,
-    lessons: animation === undefined ? await measureLessons(page, busy) : [],
+    lessons: process.argv.includes("--lessons") ? await measureLessons(page, busy) : [],
   };
 }

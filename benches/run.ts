@@ -1,6 +1,6 @@
 // Measures ivlab beside Coin3D and three.js in one run, and prints each figure against its target.
 //
-//   ./dev bench [--seed N] [--scale X] [--scenes mesh,nodes] [--backends webgl2] [--no-three]
+//   ./dev bench [--seed N] [--scale X] [--scenes mesh,nodes] [--backends webgl2] [--no-three] [--lessons]
 
 import { parseArgs } from "node:util";
 
@@ -15,6 +15,7 @@ const { values: options } = parseArgs({
     scale: { type: "string", default: "1" },
     scenes: { type: "string", default: "mesh,parts,nodes,instances,animated" },
     backends: { type: "string", default: BACKENDS.join() },
+    lessons: { type: "boolean", default: false },
     "no-three": { type: "boolean", default: false },
   },
 });

@@ -8,8 +8,10 @@ use crate::state::{app, doc};
 use crate::{bridge, update, viewer};
 
 fn apply(path: Option<Path>) {
+    if doc().selected() != path.as_ref() {
+        viewer::request_frame();
+    }
     doc().select(path);
-    viewer::request_frame();
     app().reveal.notify();
     update::refresh_panels();
 }

@@ -15,7 +15,8 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
-/// Page faults are half the time of reading a large scene, and this allocator takes huge pages.
+/// The system's allocator grows a thread's heap in small steps, which is much of reading a large scene.
+/// Huge pages are off: in a virtual machine they can triple the time.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 

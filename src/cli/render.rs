@@ -17,7 +17,7 @@ pub struct Args {
     #[command(flatten)]
     scene: SceneArgs,
     /// The PNG file to write, or `-` for standard output
-    #[arg(short, long, value_name = "OUT.png")]
+    #[arg(short, long, value_name = "OUT.png", value_parser = png_name)]
     output: PathBuf,
     /// The picture's size in pixels
     #[arg(long, value_name = "WxH", default_value = "800x600", value_parser = size)]
@@ -31,6 +31,13 @@ pub struct Args {
     /// Each from 0 to 1
     #[arg(long, value_name = "R,G,B", default_value = "0,0,0", value_parser = color)]
     background: Vec3,
+}
+
+fn png_name(text: &str) -> Result<PathBuf, String> {
+    match image::ImageFormat::from_path(text) {
+        Ok(format) if format != image::ImageFormat::Png => Err("the picture is written as PNG".into()),
+        _ => Ok(text.into()),
+    }
 }
 
 fn vector(text: &str) -> Result<Vec3, String> {

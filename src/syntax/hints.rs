@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::lexer::{Lexer, Token};
-use super::{Flags, Node, Note, escaped_byte};
+use super::{Child, Flags, Node, Note, escaped_byte};
 
 /// "did you mean …?" with the candidate that is nearest to `word`, if any is near.
 pub fn did_you_mean<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<String> {
@@ -83,15 +83,16 @@ fn indentation(text: &str, pos: usize) -> (usize, bool) {
 }
 
 /// A missing `}` shows only at the end of the file, since each group takes its parent's. The
-/// culprit is the innermost group that is closed by a brace further left than its own first line.
+/// culprit is the innermost node that is closed by a brace further left than its own first line.
 pub(super) fn likely_unclosed(text: &str, node: &Node, start: usize) -> usize {
-    let last = node
-        .children
-        .last()
-        .filter(|child| !child.node.flags.contains(Flags::UNCLOSED) && !child.node.is_link());
-    let Some(last) = last else { return start };
-    let (child_start, brace) = (start + last.span().start, start + last.span().end - 1);
-    let (closed_at, alone) = indentation(text, brace);
-    let (opened_at, _) = indentation(text, child_start);
-    if alone && closed_at < opened_at { likely_unclosed(text, &last.node, child_start) } else { start }
+    let closed_too_far_left = |child: &&Child| {
+        let (closed_at, alone) = indentation(text, start + child.span().end - 1);
+        alone
+            && !child.node.flags.contains(Flags::UNCLOSED)
+            && closed_at < indentation(text, start + child.span().start).0
+    };
+    match node.children.iter().find(closed_too_far_left) {
+        Some(child) => likely_unclosed(text, &child.node, start + child.span().start),
+        None => start,
+    }
 }

@@ -67,6 +67,7 @@ fn the_indentation_tells_which_brace_is_never_closed() {
         "Separator {\n  Separator {\n    Cube { }\n  Separator {\n    Cone { }\n  }\n}\n",
         &[&unclosed("3:13")],
     );
+    check("Separator {\n  Separator {\n    Cone { height 3\n  }\n  Cube { }\n}\n", &[&unclosed("4:10")]);
     check("Separator {\n  Separator {\n    Cube { }\n  }\n", &[&unclosed("2:11")]);
 }
 

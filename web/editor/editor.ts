@@ -64,6 +64,8 @@ export class Editor {
   private current = false;
   private arrival: Arrival | undefined;
   private markedProblems = false;
+  /** Whether a key has changed the text since the last refresh. */
+  private typed = false;
   private assist: Assist | undefined;
   private assistRequested = false;
   private readonly gesture = new Gesture();
@@ -115,6 +117,7 @@ export class Editor {
     const file = this.file;
     while (!this.takeSlice()) await nextTask();
     if (file !== this.file) return;
+    if (this.typed) this.followTyping();
     const { state } = this.view;
     const marks = JSON.parse(this.core.marks()) as Marks;
     const problems = marks.problems.map(({ span: [from, to], ...problem }) => ({ from, to, ...problem }));
@@ -134,6 +137,17 @@ export class Editor {
     if (focus) this.view.focus();
     this.assist?.refresh();
     if (!this.assistRequested) void this.loadAssist();
+  }
+
+  /** Selects the node that is being typed in, and keeps it in sight as the list of problems grows. */
+  private followTyping(): void {
+    this.typed = false;
+    const { head } = this.view.state.selection.main;
+    this.core.cursor(head);
+    requestAnimationFrame(() => {
+      if (this.view.state.selection.main.head === head)
+        this.view.dispatch({ effects: EditorView.scrollIntoView(head) });
+    });
   }
 
   /** The first picture needs none of the helps, so they come after it. */
@@ -271,6 +285,9 @@ export class Editor {
     }
     for (const transaction of transactions) this.gesture.observe(this.file, transaction);
     this.view.update(transactions);
+    this.typed ||= transactions.some((transaction) =>
+      ["input.type", "delete"].some((event) => transaction.isUserEvent(event)),
+    );
     if (transactions.some((transaction) => transaction.selection && !transaction.docChanged)) {
       this.core.cursor(this.view.state.selection.main.head);
     }
