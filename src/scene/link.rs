@@ -182,7 +182,7 @@ impl<'a> Pass<'a> {
         let mut linked = self.copy(node, first, included, children.flatten());
         self.parts.truncate(first);
         if node.kind == Kind::Instance || !node.bindings().is_empty() || names.routes.may_reach(node) {
-            linked = self.adapt(node, &linked, start, names);
+            linked = self.adapted(node, &linked, start, names);
         }
 
         if node.kind == Kind::Calculator {
@@ -331,6 +331,7 @@ impl<'a> Pass<'a> {
         need: Need,
         span: Range<usize>,
     ) -> Option<(Rc<str>, Option<Rc<Node>>)> {
+        self.protos.fetches += 1;
         let name: Rc<str> = match files::resolve(self.files, &self.includers, written, need) {
             Ok(name) => name.into(),
             Err(missing) => {

@@ -83,6 +83,7 @@ DEF body Transform { scale 1 2 1 children [
   DEF leg leg { at 1 2 3 more [ USE a Shape { geometry Box { size 1 2 3 } } ] } leg { }
   Switch { whichChoice 1 choice [ PointLight { } USE a] } Inline { url "part.iv" } Cube { width 3 }
 ] }
+PROTO Ball [ field SFFloat r 1 ] { Shape { geometry Sphere { radius IS r } } } Ball { r 2 } Ball { }
 Billboard { children USE body } Far { size 2 }
 Script { field SFNode it USE a eventOut SFColor out url "javascript: }" }
 DEF clock TimeSensor { loop TRUE startTime -0.25 }

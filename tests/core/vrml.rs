@@ -412,3 +412,17 @@ fn as_inventor_a_scene_draws_the_same_and_goes_on_moving() {
         assert_eq!(look(&mut converted), look(&mut original));
     }
 }
+
+#[test]
+fn an_edit_leaves_the_other_instances_as_they_are() {
+    let proto = "PROTO Ball [ field SFFloat r 1 ] { Shape { geometry Sphere { radius IS r } } }";
+    let mut document = open(&vrml(&format!("{proto} Ball {{ r 2 }} Ball {{ r 3 }} Ball {{ }}")));
+    let radii = |document: &mut Document| -> Vec<f32> {
+        instances(document).iter().map(|item| item.matrix.x_axis.x).collect()
+    };
+    let before = document.scene();
+    replace(&mut document, "r 2", "r 25");
+    assert!(Rc::ptr_eq(&before.root.children[2].node, &document.scene().root.children[2].node));
+    replace(&mut document, "r 1", "r 4");
+    assert_eq!(radii(&mut document), [25.0, 3.0, 4.0]);
+}

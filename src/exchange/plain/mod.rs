@@ -109,7 +109,9 @@ impl Pass<'_> {
         if *reached > 1 || node.kind.is_statement() {
             return node.kind.is_statement();
         }
-        let held = node.entries.iter().flat_map(|entry| entry.value.nodes());
+        // The nodes in an instance's fields count where its body takes them in.
+        let held =
+            node.entries.iter().filter(|_| node.kind != Kind::Instance).flat_map(|entry| entry.value.nodes());
         let parts = held.chain(node.children.iter().filter(|_| opens(node)));
         let is_vrml = node.kind.spec().vrml || node.flags.contains(crate::syntax::Flags::VRML97);
         parts.fold(is_vrml, |found, part| self.count(&part.node) | found)

@@ -24,6 +24,8 @@ pub(super) struct Protos<'a> {
     /// For each instance that a ROUTE may name, the nodes of its body that have an `IS`.
     pub ports: FxHashMap<NodeId, Vec<(&'a Binding, Rc<Node>)>>,
     pub spent: usize,
+    /// How often another file has been asked for.
+    pub fetches: usize,
     refused: bool,
 }
 
@@ -35,6 +37,8 @@ struct Proto<'a> {
     /// `None` for an EXTERNPROTO whose file is missing.
     body: Option<Rc<Body<'a>>>,
     earlier: Visible<'a>,
+    /// Stands for this PROTO and all that it and the earlier ones are made from.
+    stamp: u64,
 }
 
 struct Body<'a> {
@@ -81,6 +85,10 @@ fn each<'p, 'a>(visible: &'p Visible<'a>) -> impl Iterator<Item = &'p Proto<'a>>
     std::iter::successors(visible.as_deref(), |proto| proto.earlier.as_deref())
 }
 
+fn stamp(visible: &Visible) -> u64 {
+    visible.as_ref().map_or(0, |proto| proto.stamp)
+}
+
 fn hash(value: impl Hash) -> u64 {
     std::hash::BuildHasherDefault::<std::hash::DefaultHasher>::default().hash_one(value)
 }
@@ -119,7 +127,11 @@ impl<'a> Pass<'a> {
             Kind::PROTO => self.define(node, start, wanted, &names.scope.visible),
             _ => self.external(node, start),
         };
-        names.scope.visible = Some(Rc::new(Proto { name, body, earlier: names.scope.visible.take() }));
+        let earlier = names.scope.visible.take();
+        let made_from =
+            body.as_ref().map(|body| (body.node.id, &body.file, body.start, stamp(&body.visible)));
+        let stamp = hash((name, made_from, stamp(&earlier)));
+        names.scope.visible = Some(Rc::new(Proto { name, body, earlier, stamp }));
     }
 
     fn define(
@@ -174,15 +186,41 @@ impl<'a> Pass<'a> {
         }
     }
 
-    /// Gives a node whose parts are linked the values of its `IS`s, its PROTO's body, and the mark
-    /// of a ROUTE's target.
-    pub(super) fn adapt(
+    /// As [`adapt`](Self::adapt), but a plain instance that the last pass expanded is taken over
+    /// whole, so that a keystroke costs little in a file with thousands of them.
+    pub(super) fn adapted(
         &mut self,
         written: &'a Node,
         linked: &Node,
         start: usize,
         names: &mut Names<'a>,
     ) -> Rc<Node> {
+        if self.salt != 0 || written.name.is_some() || written.height > 1 {
+            return self.adapt(written, linked, start, names);
+        }
+        // What is kept is a holder of the instance, whose length is what the expansion cost.
+        let key = hash((linked.id, stamp(&names.scope.visible), self.depth));
+        let affordable = |holder: &&Rc<Node>| self.protos.spent + holder.len as usize <= MAX_EXPANDED;
+        if let Some(holder) = self.old_copies.get(&key).filter(affordable) {
+            self.protos.spent += holder.len as usize;
+            self.copies.insert(key, holder.clone());
+            return holder.target().clone();
+        }
+        let effects = |pass: &Self| (pass.scene.notes.len(), pass.protos.fetches);
+        let (before, spent) = (effects(self), self.protos.spent);
+        let node = self.adapt(written, linked, start, names);
+        let stands_alone = !node.flags.intersects(Flags::HAS_USE | Flags::HAS_CONNECTION);
+        if stands_alone && effects(self) == before && !self.protos.is_exhausted() {
+            let (len, children) =
+                ((self.protos.spent - spent) as u32, [Child { start: 0, node: node.clone() }].into());
+            self.copies.insert(key, Node { len, children, ..Node::draft(Kind::Use) }.finish());
+        }
+        node
+    }
+
+    /// Gives a node whose parts are linked the values of its `IS`s, its PROTO's body, and the mark
+    /// of a ROUTE's target.
+    fn adapt(&mut self, written: &'a Node, linked: &Node, start: usize, names: &mut Names<'a>) -> Rc<Node> {
         let bound = !written.bindings().is_empty();
         let mut node = linked.redraft();
         let routed = names.routes.may_reach(written) || (bound && names.scope.routed);
