@@ -6,7 +6,7 @@
 
 use std::cell::RefCell;
 
-use ivlab::edit::{Edit, Outcome};
+use ivlab::edit::{Edit, Outcome, check_dialect};
 use serde_json::{Value, json};
 
 use crate::state::{doc, inform, singleton};
@@ -19,6 +19,7 @@ singleton!(fn gesture() -> RefCell<Option<Vec<String>>> = RefCell::default());
 /// they join the gesture's step of the history, and otherwise they are a step of their own. Their
 /// offsets count in the text as it is now, and the document has them when this returns.
 pub fn apply(outcome: Outcome) -> bool {
+    let outcome = outcome.and_then(|edits| check_dialect(&mut doc(), &edits).map(|()| edits));
     let Ok(mut edits) = outcome.map_err(inform) else { return false };
     while let Some(file) = edits.first().map(|edit| edit.file.clone()) {
         let here: Vec<Edit> = edits.extract_if(.., |edit| edit.file == file).collect();

@@ -19,9 +19,11 @@ mod number;
 mod rewrite;
 mod scope;
 mod source;
+mod vrml;
 
 pub use change::{Declined, Edit, Outcome, apply, apply_to_text};
 pub use fields::{remove_field, set_floats, set_floats_from, set_ints, set_value};
 pub use nodes::{Place, insert_node, node_text, remove_node};
 pub use number::{decimals_for, number, numbers, quoted, round, tidy};
 pub use source::Source;
+pub use vrml::check_dialect;

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::fields::value_span;
-use super::{Declined, Edit, Outcome, Source, set_value};
+use super::{Declined, Edit, Outcome, Source, check_dialect, set_value};
 use crate::document::Document;
 use crate::scene::{Located, Path};
 use crate::schema::{Category, Kind};
@@ -24,7 +24,8 @@ pub enum Place {
 /// top level of the main file.
 pub fn insert_node(document: &mut Document, path: &Path, place: Place, text: &str) -> Outcome {
     let (parent, index) = gap(document, path, place)?;
-    insertion(document, &parent, index, place != Place::Before && place != Place::First, text)
+    let edits = insertion(document, &parent, index, place != Place::Before && place != Place::First, text)?;
+    check_dialect(document, &edits).map(|()| edits)
 }
 
 /// Removes the node, or the `USE`, at the end of a path.
@@ -61,7 +62,13 @@ pub(super) fn gap(document: &mut Document, path: &Path, place: Place) -> Result<
         },
     };
     let mut group = scene.locate(&group).ok_or(GONE)?;
-    if group.node.kind == Kind::Instance {
+    let list = group.node.kind.child_field().and_then(|list| list.as_str());
+    if let Some(bound) = group.node.bindings().iter().find(|binding| Some(&*binding.field) == list) {
+        return Err(Declined(format!(
+            "These nodes come from the instance's {}. Change them in the text.",
+            bound.name
+        )));
+    } else if group.node.kind == Kind::Instance {
         return Err(Declined(format!(
             "The nodes of {} are those of its PROTO. Change them in the text.",
             group.node.type_name()

@@ -257,6 +257,7 @@ impl<'a> Parser<'a> {
                 notes,
                 included: None,
                 bindings,
+                defaults: None,
             }));
         }
         node.finish()

@@ -62,6 +62,8 @@ pub struct Extra {
     /// Once linked, the file that the node names: where its children are written, or its image.
     pub included: Option<Rc<str>>,
     pub bindings: Vec<Binding>,
+    /// Once linked, what an instance's PROTO gives the fields that it leaves out.
+    pub defaults: Option<Rc<[(Field, Value)]>>,
 }
 
 /// A `field IS name` in the body of a PROTO.
@@ -341,8 +343,19 @@ impl Node {
         self.kind.field(field).map_or(Constant::None, |spec| spec.default)
     }
 
+    fn proto_default(&self, field: Field) -> Option<&Value> {
+        self.extra
+            .as_ref()?
+            .defaults
+            .as_ref()?
+            .iter()
+            .find(|default| default.0 == field)
+            .map(|default| &default.1)
+    }
+
     pub fn value(&self, field: Field) -> Value {
-        self.entry(field).map_or_else(|| self.default(field).into(), |entry| entry.value.clone())
+        let value = self.entry(field).map(|entry| &entry.value).or_else(|| self.proto_default(field));
+        value.map_or_else(|| self.default(field).into(), Value::clone)
     }
 
     #[inline]

@@ -50,7 +50,7 @@ fn read() -> Option<Sheet> {
         name: at.node.name.as_deref().unwrap_or_default().into(),
         help: at.node.kind.spec().help,
         instances: structure::instance_count(document, &path),
-        is_property: at.node.kind.spec().category == Category::Property,
+        is_property: at.node.kind.spec().category == Category::Property && !at.node.kind.spec().vrml,
     };
     Some(Sheet { head: Some(head), rows: inspect::field_rows(document, &at), path })
 }

@@ -115,7 +115,7 @@ fn names(source: &Source, top: &Located, offset: usize, in_connection: bool) -> 
     let usable = latest.filter(|mark| {
         in_connection || mark.span.end <= offset && mark.kind.spec().category != Category::Engine
     });
-    usable.take(2000).map(|mark| Completion::word(&mark.name, "name", mark.kind.name())).collect()
+    usable.take(2000).map(|mark| Completion::word(&mark.name, "name", mark.kind.vrml_name())).collect()
 }
 
 fn values(spec: &FieldSpec, vrml: bool) -> Vec<Completion> {
@@ -183,7 +183,11 @@ pub fn completions(document: &mut Document, file: &str, offset: usize) -> Option
     let in_mask = matches!(word(1), "(" | "|").then(|| word(tokens.len()));
     let mut options = match (word(2), word(1)) {
         (before, "USE") => names(&source, &chain[0], start, before == "="),
-        (_, "DEF") => Vec::new(),
+        (_, "ROUTE" | "TO") => names(&source, &chain[0], start, true),
+        (name, ".") if matches!(word(3), "ROUTE" | "TO") => {
+            events(&source, &chain[0], name, start, word(3) == "TO")?
+        }
+        (_, "DEF" | "PROTO" | "IS") => Vec::new(),
         ("DEF", _) => nodes(vrml, word(3) == "=", 0),
         (_, "=") => nodes(vrml, true, 2),
         (_, ".") => outputs(&source, &chain[0], &tokens)?,
@@ -236,4 +240,18 @@ fn outputs(source: &Source, top: &Located, tokens: &[Range<usize>]) -> Option<Ve
         ..Completion::word(spec.name, "field", &spec.ty.to_string())
     };
     Some(kind.spec().fields.iter().filter(|spec| spec.role == role).map(output).collect())
+}
+
+/// What a ROUTE can take from the node that has a name, or give to it.
+fn events(source: &Source, top: &Located, name: &str, offset: usize, takes: bool) -> Option<Vec<Completion>> {
+    let names = Names::of(source.text, &top.node);
+    let def = names.marks[..names.index_from(offset)]
+        .iter()
+        .rfind(|mark| *mark.name == *name && mark.kind != Kind::Use)?;
+    let fields = def.kind.spec().fields.iter().filter(|spec| !takes || spec.role != Role::Output);
+    let event = |spec: &'static FieldSpec| Completion {
+        help: spec.help,
+        ..Completion::word(spec.name, "field", &spec.ty.to_string())
+    };
+    Some(fields.map(event).collect())
 }

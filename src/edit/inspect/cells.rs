@@ -169,7 +169,8 @@ pub fn set_cell(document: &Document, at: &Located, field: Field, cell: usize, ty
     let row = row(&Source::of(document, &at.file)?, at, field)
         .filter(|row| cell < row.cells.len())
         .ok_or("This node has no such field.")?;
-    let (node, mut floats) = (&at.node, at.node.floats(field).to_vec());
+    let node = &at.node;
+    let mut floats = if let Value::Floats(old) = node.value(field) { old.to_vec() } else { Vec::new() };
     if row.cells[cell] == typed {
         return Ok(Vec::new());
     }
@@ -221,6 +222,9 @@ fn checked(ty: FieldType, typed: &str) -> Result<String, Declined> {
 /// Adds or removes the `~` that makes a written field leave the inherited value in force.
 pub fn set_ignored(document: &Document, at: &Located, field: Field, ignored: bool) -> Outcome {
     let source = Source::around(document, at)?;
+    if ignored && at.node.kind.spec().vrml {
+        return Err("VRML97 has no ~, since its nodes inherit no values.".into());
+    }
     let entries = at.node.entries.iter().filter(|entry| entry.field == field);
     if ignored && !at.node.is_ignored(field) {
         let Some(entry) = at.node.entry(field) else { return set_value(document, at, field, "~") };

@@ -277,7 +277,8 @@ fn likely_limits(node: &Node, field: Field) -> Option<[f32; 2]> {
     let floats = node.floats(field);
     let largest = |values: &[f32]| values.iter().fold(0f32, |largest, value| largest.max(value.abs()));
     let is_angle = element == Element::Rotation || field == Field::angle;
-    let is_fraction = node.kind == Kind::Material || matches!(field, Field::intensity | Field::value);
+    let is_fraction = matches!(node.kind, Kind::Material | Kind::VRMLMaterial)
+        || matches!(field, Field::intensity | Field::value);
     Some(match element {
         Element::Bool | Element::Color => return None,
         _ if field == Field::whichChild && (node.children.len() < 2 || node.int(field) < 0) => return None,

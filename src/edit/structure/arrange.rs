@@ -13,9 +13,10 @@ use crate::document::Document;
 use crate::edit::nodes::{
     GONE, above_comments, child_at, child_removal, gap, holds_children, insertion, lone_child, sound,
 };
+use crate::edit::vrml::transform_round;
 use crate::edit::{Declined, Edit, Outcome, Place, Source, apply_to_text, remove_field, remove_node};
 use crate::scene::{Located, Path, Step};
-use crate::schema::{Category, Field, Kind, NodeType};
+use crate::schema::{Category, Field, Kind};
 use crate::syntax::{Flags, Node, Tree};
 
 /// A place between the children of a group.
@@ -62,8 +63,16 @@ impl Gap {
         self.group.node.flags.contains(Flags::VRML97)
     }
 
-    /// A PROTO must come before its instances, and a ROUTE after its nodes.
+    /// A PROTO must come before its instances, a ROUTE after its nodes, and a shape's parts stay in fields.
     fn refuse_order(&self, document: &mut Document, node: &Rc<Node>) -> Result<(), Declined> {
+        let kind = node.actor().kind;
+        let is_part = kind.spec().vrml && (kind.spec().category == Category::Shape || !is_child(kind, true));
+        if is_part && self.is_vrml97() {
+            return Err(Declined(format!(
+                "{} belongs in a field, not among a group's children.",
+                node.type_name()
+            )));
+        }
         let (place, mut tied, mut instances) = (self.range(document)?.start, false, false);
         node.each_with(Flags::HAS_REFERENCE, 0, &mut |node, _| {
             tied |= node.kind.is_statement() || !node.bindings().is_empty();
@@ -115,17 +124,21 @@ pub fn add(document: &mut Document, path: &Path, place: Place, kind: Kind) -> Re
     gap.write(document, &text)
 }
 
+/// Whether a type can stand in a group, or for VRML97's geometry in a Shape that does.
+fn is_child(kind: Kind, vrml: bool) -> bool {
+    match kind.spec().category {
+        Category::Engine => vrml,
+        Category::Property if vrml => {
+            matches!(kind, Kind::VRMLFog | Kind::VRMLBackground | Kind::VRMLNavigationInfo)
+        }
+        _ => !matches!(kind, Kind::Path | Kind::VRMLAppearance | Kind::VRMLAudioClip),
+    }
+}
+
 /// The types that can be added near a node, with their names in its file's dialect.
 pub fn addable(document: &mut Document, path: &Path) -> Vec<(Kind, &'static str)> {
     let vrml = document.scene().locate(path).is_some_and(|at| at.node.flags.contains(Flags::VRML97));
-    let is_child = |ty: &&NodeType| match ty.category {
-        Category::Engine => vrml,
-        Category::Property if vrml => {
-            matches!(ty.kind, Kind::VRMLFog | Kind::VRMLBackground | Kind::VRMLNavigationInfo)
-        }
-        _ => !matches!(ty.kind, Kind::Path | Kind::VRMLAppearance | Kind::VRMLAudioClip),
-    };
-    let types = Kind::all().filter(|ty| ty.vrml == vrml).filter(is_child);
+    let types = Kind::all().filter(|ty| ty.vrml == vrml).filter(|ty| is_child(ty.kind, vrml));
     types.map(|ty| (ty.kind, if vrml { ty.kind.vrml_name() } else { ty.name })).collect()
 }
 
@@ -266,14 +279,26 @@ pub fn move_node(document: &mut Document, path: &Path, to: &Path, place: Place, 
     let (head, mut pieces) =
         if keep_pose { luggage(document, path, &gap.path, gap.index)? } else { ("", Vec::new()) };
     let wrapped = !pieces.is_empty();
+    // In VRML97 the transform is itself the group.
+    let own_fields = match &pieces[..] {
+        _ if !gap.is_vrml97() || !wrapped => None,
+        [Piece::Text(text)] if text.starts_with("Transform {") && head == "Separator" => {
+            Some(text["Transform {".len()..text.len() - 1].trim().replace("scaleFactor", "scale"))
+        }
+        _ => return Err("No Transform of VRML97 can keep the node's look in that place.".into()),
+    };
+    pieces.retain(|_| own_fields.is_none());
     let source = Source::of(document, &parent.file)?;
     let span = with_comments(&source, child.start, child.span().end);
     pieces.push(Piece::Same(span.clone()));
     let mut swaps = [(gap.range(document)?, pieces), (span.clone(), Vec::new())];
     swaps.sort_by_key(|swap| (swap.0.start, swap.0.end));
     let (mut edits, texts) = rewrite(source, &names, 0..source.text.len(), &swaps)?;
-    let text =
-        if wrapped { nest(&source, (&format!("{head} {{"), "}"), &texts.concat()) } else { texts.concat() };
+    let text = match own_fields {
+        Some(fields) => transform_round(&source, &fields, &texts.concat()),
+        None if wrapped => nest(&source, (&format!("{head} {{"), "}"), &texts.concat()),
+        None => texts.concat(),
+    };
     edits.extend(gap.write(document, &text)?.edits);
     edits.push(child_removal(&source, &parent, span));
 

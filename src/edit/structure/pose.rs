@@ -9,9 +9,9 @@ use crate::document::Document;
 use crate::edit::nodes::GONE;
 use crate::edit::{Declined, node_text, numbers, round, tidy};
 use crate::scene::Path;
-use crate::schema::Category;
-use crate::syntax::{Flags, NodeId};
-use crate::traverse::{Slot, slots_of};
+use crate::schema::{Category, Kind};
+use crate::syntax::NodeId;
+use crate::traverse::{Slot, local_matrix, slots_of};
 
 /// The state at one place of the traversal.
 struct Context {
@@ -62,12 +62,10 @@ pub(super) fn luggage(
         Path(parent.0.iter().zip(&group.0).take_while(|(a, b)| a == b).map(|pair| pair.0.clone()).collect());
     for end in [&parent, group] {
         let kind = scene.locate(end).ok_or(GONE)?.node.kind;
-        if kind.spec().vrml || at.node.flags.contains(Flags::VRML97) {
-            return Err("The pose can be kept among Inventor's nodes, but not among VRML97's.".into());
-        } else if counts_children(kind) {
+        if counts_children(kind) || kind == Kind::VRMLBillboard {
             return Err(Declined(format!(
                 "A {} decides how its children are drawn, so the pose cannot be kept.",
-                kind.name()
+                kind.vrml_name()
             )));
         } else if instance_count(document, end) != instance_count(document, &common) {
             return Err("One of the two groups is shared, so the move would change its other instances too. Make it unique first.".into());
@@ -76,7 +74,12 @@ pub(super) fn luggage(
     let old = context(document, path, false)?;
     let new = match index.checked_sub(1) {
         Some(before) => context(document, &child_path(group, before), true)?,
-        None => context(document, group, false)?,
+        None => {
+            // A VRML97 Transform is a group with a matrix of its own.
+            let own = local_matrix(document.moment().node(&scene.locate(group).ok_or(GONE)?.node), 0.0);
+            let outside = context(document, group, false)?;
+            Context { matrix: outside.matrix * own, ..outside }
+        }
     };
     let mut pieces = if shines { Vec::new() } else { properties(document, path, &old, &new, effects.reads)? };
     if !old.matrix.abs_diff_eq(new.matrix, 1e-7) {

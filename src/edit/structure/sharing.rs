@@ -20,7 +20,11 @@ use crate::syntax::{Child, Flags, Lexer, Node, NodeId, Token, Value};
 /// The children and the nodes in fields, but not the sources of connections.
 fn held(node: &Node) -> impl Iterator<Item = &Child> {
     let in_fields = node.entries.iter().filter(|entry| matches!(entry.value, Value::Nodes(_)));
-    in_fields.flat_map(|entry| entry.value.nodes()).chain(&node.children)
+    // An instance's nodes count where its body takes them in.
+    in_fields
+        .filter(|_| node.kind != Kind::Instance)
+        .flat_map(|entry| entry.value.nodes())
+        .chain(&node.children)
 }
 
 struct Counter {

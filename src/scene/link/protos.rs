@@ -47,6 +47,8 @@ struct Body<'a> {
     start: usize,
     /// One for each of the node's declarations.
     defaults: Vec<Value>,
+    /// Those that hold no node.
+    plain_defaults: Rc<[(Field, Value)]>,
     visible: Visible<'a>,
 }
 
@@ -153,9 +155,11 @@ impl<'a> Pass<'a> {
             self.lend(&value, start);
             value
         };
-        let defaults = node.declarations().iter().map(&mut default).collect();
+        let defaults: Vec<Value> = node.declarations().iter().map(&mut default).collect();
+        let fields = node.declarations().iter().map(|declared| declared.field);
+        let plain_defaults = fields.zip(defaults.clone()).filter(|pair| pair.1.nodes().is_empty()).collect();
         self.close(names, &file);
-        Some(Rc::new(Body { node, file, start, defaults, visible: visible.clone() }))
+        Some(Rc::new(Body { node, file, start, defaults, plain_defaults, visible: visible.clone() }))
     }
 
     fn external(&mut self, node: &Node, start: usize) -> Option<Rc<Body<'a>>> {
@@ -402,6 +406,7 @@ impl<'a> Pass<'a> {
 
         let extra = node.extra.get_or_insert_default();
         (extra.included, extra.declarations) = (Some(body.file.clone()), declarations.to_vec());
+        extra.defaults = Some(body.plain_defaults.clone());
         ports
     }
 

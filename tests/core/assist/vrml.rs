@@ -6,7 +6,7 @@ use ivlab::edit::{self, Place, assist};
 use ivlab::schema::{Field, Kind};
 
 use super::{after, path, revised, with_cursor};
-use crate::support::{messages, open};
+use crate::support::{assert_near, instances, messages, open};
 
 const HEADER: &str = "#VRML V2.0 utf8\n";
 
@@ -91,10 +91,50 @@ fn completion_speaks_the_dialect_of_the_file() {
             .iter()
             .any(|option| option.label == label)
     };
+    assert!(offers("DEF clock TimeSensor { } ROUTE ‸", "clock"));
+    assert!(offers("DEF clock TimeSensor { } ROUTE clock.‸", "fraction_changed"));
     assert!(offers("Group { children [ Shape { } S‸ ] }", "Shape") && offers("Shape { geometry B‸ }", "Box"));
     assert!(
         offers("Transform { sc‸ }", "scale")
             && !offers("Transform { S‸ }", "Shape")
             && !offers("S‸", "Separator")
     );
+}
+
+#[test]
+fn a_moved_node_keeps_its_pose() {
+    let scene =
+        "Transform { translation 4 0 0 children Shape { geometry Box { } } } Transform { scale 2 2 2 }";
+    let moved = result(scene, |document| {
+        gesture::move_node(document, &path(&[0, 0]), &path(&[1]), Place::First, true)
+    });
+    assert!(moved.contains("translation 2 0 0 scale 0.5 0.5 0.5\n"), "{moved}");
+    let item = instances(&mut open(&format!("{HEADER}{moved}"))).remove(0);
+    assert_near([item.matrix.translation.x, item.matrix.x_axis.x], [4.0, 1.0]);
+}
+
+#[test]
+fn inventors_nodes_and_stray_parts_are_declined() {
+    let inserted =
+        after(HEADER, |document| edit::insert_node(document, &path(&[]), Place::Last, "Rotor { }"));
+    assert!(inserted.starts_with("declined: This needs Inventor's Rotor"), "{inserted}");
+    let pasted = result("Shape { geometry Box { } }", |document| {
+        let geometry = document.path_at("scene.iv", HEADER.len() + "Shape { geometry B".len()).unwrap();
+        let clip = gesture::copy(document, &geometry)?;
+        gesture::paste_copy(document, &clip, &path(&[]), Place::Last)
+    });
+    assert_eq!(pasted, "declined: Box belongs in a field, not among a group's children.");
+    let bound = "PROTO P [ field MFNode what Fog { } ] { Group { children IS what } } P { }";
+    let deleted = result(bound, |document| gesture::delete(document, &path(&[1, 0, 0]), 1));
+    assert!(deleted.starts_with("declined: These nodes come from the instance's what"), "{deleted}");
+}
+
+#[test]
+fn a_cell_of_an_instance_starts_from_its_protos_default() {
+    let body = "PROTO P [ field SFVec3f at 4 5 6 ] { Transform { translation IS at } } P { }";
+    let typed = after(&format!("{HEADER}{body}"), |document| {
+        let at = document.scene().locate(&path(&[1])).unwrap();
+        edit::inspect::set_cell(document, &at, at.node.field_named("at").unwrap(), 1, "9")
+    });
+    assert!(typed.ends_with("P { at 4 9 6 }"), "{typed}");
 }
