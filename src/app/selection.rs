@@ -4,7 +4,7 @@ use glam::Vec2;
 use ivlab::document::{Path, Row};
 use leptos::prelude::*;
 
-use crate::state::{app, doc};
+use crate::state::{app, doc, open_file};
 use crate::{bridge, update, viewer};
 
 fn apply(path: Option<Path>) {
@@ -48,6 +48,15 @@ pub fn show() {
         path.as_ref().and_then(|path| doc().scene().locate(path)).is_some_and(|at| at.usage.is_some());
     apply(path);
     move_cursor(is_use);
+}
+
+/// Takes the editor to a stored scene's selection once the scene is read, if it is in the open file.
+pub async fn show_restored() {
+    update::settle().await;
+    let selected = doc().selection();
+    if selected.is_some_and(|selected| *selected.file == *open_file()) {
+        show();
+    }
 }
 
 fn move_cursor(to_use: bool) {

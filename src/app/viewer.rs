@@ -125,6 +125,7 @@ pub fn backlog() -> usize {
 pub fn reset(camera: Option<Camera>) {
     viewer().shown.take();
     viewer().home.take();
+    set_aside().take();
     viewer().camera.set(camera);
     viewer().has_moved.set(camera.is_some());
     viewer().home_due.set(camera.is_none());
@@ -142,6 +143,21 @@ pub fn move_camera(camera: Camera) {
         viewer().has_moved.set(true);
         request_frame();
         autosave::view_changed();
+    }
+}
+
+// The user's camera, while a tool has taken the view elsewhere.
+singleton!(fn set_aside() -> Cell<Option<Camera>> = Cell::default());
+
+/// Moves the camera for a tool, until `end_detour`.
+pub fn detour(to: Camera) {
+    set_aside().set(set_aside().get().or(chosen_camera()));
+    move_camera(to);
+}
+
+pub fn end_detour() {
+    if let Some(camera) = set_aside().take() {
+        move_camera(navigate::fit_to_view(&camera, aspect()));
     }
 }
 

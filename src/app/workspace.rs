@@ -83,6 +83,9 @@ fn replace(manifest: &Manifest, origin: Origin, make: impl FnOnce() -> Document)
     }
     autosave::enter_scene(origin);
     update::changed();
+    if doc().selected().is_some() {
+        leptos::task::spawn_local(crate::selection::show_restored());
+    }
 }
 
 pub fn open_text(name: &str, origin: Origin, text: impl FnOnce() -> String) {

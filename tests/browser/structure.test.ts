@@ -160,6 +160,8 @@ test("boxes and volumes follow edits, travel in the link, and leave with their t
 
 test("what the culling camera cannot see leaves the picture", async (context) => {
   const page = await openTab(context, SHAPES.replace(HEADER, HEADER + CAMERA), "Bounds");
+  await shows(page, GREEN);
+  const before = await patch(page, GREEN);
   await press(page, "Culling");
   await page.getByRole("slider", { name: "View angle" }).fill("60");
   await says(page, "3 | shapes drawn", "0 | shapes culled", "1 | box test");
@@ -169,6 +171,11 @@ test("what the culling camera cannot see leaves the picture", async (context) =>
   await page.getByRole("slider", { name: "Turn" }).fill("-14");
   await says(page, "1 | shape drawn", "2 | shapes culled");
   await shows(page, GREEN, false);
+  await press(page, "Boxes");
+  await eventually(async () => {
+    const after = await patch(page, GREEN);
+    assert.ok(Math.hypot(after.x - before.x, after.y - before.y) < 2, "the user's camera is back");
+  });
 });
 
 test("collisions tell false positives from hits, and count while things move", async (context) => {

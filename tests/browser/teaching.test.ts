@@ -167,12 +167,23 @@ test("a new transform is shown inside and outside a level, and inserted", async 
   await press(page, "Base");
   const lastColumn = (side: number) =>
     page.locator(".side-of .matrix").nth(side).locator("> div").last().locator("span").allTextContents();
-  await becomes(() => lastColumn(0), ["0", "3", "0", "1"]);
-  assert.deepEqual(await lastColumn(1), ["−2", "5", "0", "1"]);
+  await becomes(() => lastColumn(0), ["−1", "3", "0", "1"]);
+  assert.deepEqual(await lastColumn(1), ["−2", "4", "0", "1"]);
   await page.locator("#labels").getByText("Outside").waitFor();
   await press(page, "Insert inside");
-  await becomes(() => text(page), ARM.replace("3 0 0 }\n", "3 0 0 }\n  Translation { translation 2 0 0 }\n"));
-  assert.deepEqual(await place(page), [-2, 5]);
+  await becomes(() => text(page), ARM.replace("3 0 0 }\n", "3 0 0 }\n  Translation { translation 1 0 0 }\n"));
+  assert.deepEqual(await place(page), [-2, 4]);
+  await press(page, "Turn");
+  await page.locator(".side-of").first().getByText("z axis").waitFor();
+});
+
+test("a link scrolls the text to its selection, and a narrow panel shows every tab", async (t) => {
+  const page = await lesson(t, ARM.replace("DEF Base", "\n".repeat(200) + "DEF Base"), "Matrices", "Cube");
+  await page.locator(".formula").first().waitFor();
+  const copy = await visit(await profile(t), await page.evaluate(() => ivlab.shareUrl()));
+  await copy.locator(".cm-line", { hasText: "Cube" }).waitFor();
+  const overflow = (tabs: Element) => tabs.scrollWidth - tabs.clientWidth;
+  assert.equal(await copy.getByRole("tablist", { name: "Tools" }).evaluate(overflow), 0);
 });
 
 test("a clicked point is given in every frame, and a singular frame says so", async (t) => {

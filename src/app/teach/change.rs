@@ -21,7 +21,9 @@ use crate::{editing, layers};
 const LEVEL: Setting = Setting::new("insert.level", "1000");
 const KIND: Setting = Setting::new("insert.kind", "move");
 const AXIS: Setting = Setting::new("insert.axis", "0");
-const DISTANCE: Setting = Setting::new("insert.distance", "2");
+/// A turn has its own axis, since only z keeps a flat scene in its plane.
+const TURN_AXIS: Setting = Setting::new("insert.turn-axis", "2");
+const DISTANCE: Setting = Setting::new("insert.distance", "1");
 const DEGREES: Setting = Setting::new("insert.degrees", "45");
 const FACTOR: Setting = Setting::new("insert.factor", "2");
 
@@ -33,8 +35,12 @@ fn level(chain: &Chain) -> usize {
     (LEVEL.number() as usize).min(chain.levels.len().saturating_sub(1))
 }
 
+fn axis() -> Setting {
+    if KIND.is("turn") { TURN_AXIS } else { AXIS }
+}
+
 fn motion() -> Motion {
-    let axis = Vec3::AXES[(AXIS.number() as usize).min(2)];
+    let axis = Vec3::AXES[(axis().number() as usize).min(2)];
     match &*KIND.get() {
         "turn" => Motion::Rotate(axis, DEGREES.number().to_radians()),
         "scale" => Motion::Scale(Vec3::ONE - axis + axis * FACTOR.number()),
@@ -127,7 +133,7 @@ pub fn page() -> AnyView {
     };
     let choices = vec![
         controls::choice(KIND, "Transform", &[("move", "Move"), ("turn", "Turn"), ("scale", "Scale")]),
-        controls::choice(AXIS, "Axis", &[("0", "x"), ("1", "y"), ("2", "z")]),
+        (|| controls::choice(axis(), "Axis", &[("0", "x"), ("1", "y"), ("2", "z")])).into_any(),
         amount.into_any(),
     ];
     chain_lesson("insert", vec![controls::bar("New transform", choices)], body, draw)

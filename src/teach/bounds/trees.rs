@@ -130,10 +130,14 @@ impl Partition {
         for (index, polygons) in order.iter().enumerate() {
             let number = (index + 1).to_string();
             let mut owners: Vec<u32> = polygons.iter().map(|polygon: &Polygon| polygon.owner).collect();
+            owners.sort_unstable();
             owners.dedup();
             let name = self.names.entry(owners[0]).or_insert_with(|| shape_name(document, owners[0]));
-            let holds =
-                if owners.len() > 1 || !pieces.are_exact { format!("{name}, …") } else { name.clone() };
+            let holds = match owners.len() - 1 {
+                _ if !pieces.are_exact => format!("{name} and others"),
+                0 => name.clone(),
+                others => format!("{name} and {} more", count(others)),
+            };
             let is_painted = painted == 0 || index < painted;
             let row = Row::new(
                 if is_painted { Ink::Plain } else { Ink::Muted },

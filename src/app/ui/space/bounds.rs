@@ -119,7 +119,9 @@ fn watch() {
     let aside = navigate::orbit(&spotlight.camera, glam::vec2(0.55, -0.6), viewer::up());
     let framed = Camera { lens: Camera::default().lens, ..aside }.framing(&bounds, viewer::aspect());
     // Framing goes by the sphere around the box, of which a frustum fills little.
-    viewer::move_camera(navigate::zoom(&framed, 1.2, glam::Vec2::ZERO, viewer::aspect()));
+    // A narrow view needs that margin for the camera's label.
+    let closer = navigate::zoom(&framed, 1.2, glam::Vec2::ZERO, viewer::aspect());
+    viewer::detour(if viewer::aspect() < 1.0 { framed } else { closer });
 }
 
 fn cull_for_view() {
@@ -132,6 +134,7 @@ fn cull_for_view() {
 fn cull() -> AnyView {
     singleton!(fn just_opened() -> Cell<bool> = Cell::default());
     just_opened().set(true);
+    on_cleanup(viewer::end_detour);
     let prepare = || -> Draw {
         [EYE, TURN, ANGLE, REACH].into_iter().for_each(|setting| drop(setting.get()));
         Box::new(|sheet| {
@@ -148,7 +151,7 @@ fn cull() -> AnyView {
     let buttons = vec![
         command("Cull for this view", cull_for_view),
         command("Watch from the side", watch),
-        command("Look through it", || viewer::move_camera(spotlight().camera)),
+        command("Look through it", || viewer::detour(spotlight().camera)),
     ];
     vec![
         bar("Cameras", buttons),
