@@ -27,6 +27,9 @@ fn rehearsal() -> String {
 }
 
 pub async fn run() {
+    if cfg!(debug_assertions) {
+        return;
+    }
     host::next_task().await;
     // The first touch of a page of memory costs more than reading the numbers that fill it.
     std::hint::black_box(vec![1u8; TOUCHED]);

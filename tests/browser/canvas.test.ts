@@ -230,9 +230,15 @@ test("the viewers move the camera, and a view becomes home or a camera in the te
     ["Fly", -8],
   ] as const) {
     await choose(page, "Viewer", viewer);
-    await pull(page, await middle(page, BLUE), 0, dy);
-    await eventually(async () => assert.ok((await patch(page, BLUE)).count > start.count * 1.1));
-    await page.mouse.up();
+    // The camera stands still while it is looked at, so that a slow machine cannot miss the approach.
+    await eventually(async () => {
+      await pull(page, await middle(page, BLUE), 0, dy);
+      await page.evaluate(async () => {
+        for (let frame = 0; frame < 4; frame++) await new Promise(requestAnimationFrame);
+      });
+      await page.mouse.up();
+      assert.ok((await patch(page, BLUE)).count > start.count * 1.1);
+    });
     await page.keyboard.press("h");
     await becomes(async () => (await patch(page, BLUE)).count > start.count * 1.05, false);
   }

@@ -17,7 +17,7 @@ interface Measures {
   area: number;
 }
 
-const IVLAB = process.env.IVLAB ?? "target/debug/ivlab";
+const IVLAB = process.env.IVLAB ?? "target/release/ivlab";
 const scratch = mkdtempSync(join(tmpdir(), "ivlab-"));
 after(() => rmSync(scratch, { recursive: true }));
 

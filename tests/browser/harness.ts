@@ -11,7 +11,7 @@ import { type Backend, launch, serveFolder } from "./chromium";
 
 export { type Backend, BACKENDS, serve } from "./chromium";
 
-const SITE = process.env.SITE ?? "target/site";
+const SITE = process.env.SITE ?? "dist";
 export const HOME = await serveFolder(SITE);
 
 const browsers = new Map<Backend, Browser>();

@@ -1,9 +1,9 @@
-// What only the release build has: a second half of the wasm. Run with SITE=dist after `./dev build`.
+// The page as it is published: its second half, its stack and its memory.
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { BACKENDS, HOME, load, patch, profile, RED, visit } from "../harness";
+import { BACKENDS, HOME, load, patch, profile, RED, visit } from "./harness";
 
 const HEADER = "#Inventor V2.1 ascii\nMaterial { diffuseColor 1 0 0 }\n";
 const PATCH = `Coordinate3 { point [ 0 0 0, 1 0 0, 0 1 0, 1 1 0 ] }
