@@ -39,9 +39,10 @@ async function start(test: TestContext, scene: string, backend?: Backend): Promi
 }
 
 /** Presses the button in the middle of an element, and tells where. */
-async function grab(page: Page, element: Locator): Promise<{ x: number; y: number }> {
+/** Presses in an element's middle, or some pixels from its left edge. */
+async function grab(page: Page, element: Locator, inset?: number): Promise<{ x: number; y: number }> {
   const { x, y, width, height } = (await element.boundingBox())!;
-  const middle = { x: x + width / 2, y: y + height / 2 };
+  const middle = { x: x + (inset ?? width / 2), y: y + height / 2 };
   await page.mouse.move(middle.x, middle.y);
   await page.mouse.down();
   return middle;
@@ -62,9 +63,9 @@ for (const backend of BACKENDS) {
     test("a dragged number changes the picture live, as one step, and Escape takes it back", async (t) => {
       const page = await start(t, SHAPES, backend);
       const before = await patch(page, BLUE);
-      const three = page.locator(".token-number", { hasText: "3" }).first();
+      const three = page.locator(".token-number", { hasText: /^3 0 0/ }).first();
       await page.keyboard.down("Alt");
-      let from = await grab(page, three);
+      let from = await grab(page, three, 3);
       await page.mouse.move(from.x - 15, from.y, { steps: 3 });
       await eventually(async () => assert.ok((await patch(page, BLUE)).x < before.x - 3));
       // A pause longer than the history's own must not split the step.
@@ -74,7 +75,7 @@ for (const backend of BACKENDS) {
       const moved = SHAPES.replace("3 0 0", "2.0 0 0");
       await holds(page, moved);
 
-      from = await grab(page, page.locator(".token-number", { hasText: "2.0" }));
+      from = await grab(page, page.locator(".token-number", { hasText: "2.0" }), 10);
       await page.mouse.move(from.x + 30, from.y, { steps: 3 });
       await page.keyboard.up("Alt");
       await holds(page, SHAPES.replace("3 0 0", "3.0 0 0"));

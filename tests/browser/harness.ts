@@ -1,6 +1,7 @@
 // Serves the built site under a sub-path, and drives it in Chromium. `./dev test` builds the site first.
 
 import assert from "node:assert/strict";
+import { readFile } from "node:fs/promises";
 import { after, type TestContext } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 
