@@ -61,6 +61,11 @@ export async function rehearse(site: string, backend: Backend): Promise<Uint8Arr
     }
     await page.evaluate(() => [ivlab.info(), ivlab.diagnostics(), ivlab.selection(), ivlab.status()]);
   }
+  // A page that is closing may not fetch anything, so its last save must be in the first half.
+  for (const type of ["pagehide", "visibilitychange"]) {
+    await page.evaluate(() => ivlab.edit(ivlab.text().length, ivlab.text().length, " "));
+    await page.evaluate((type) => dispatchEvent(new Event(type)), type);
+  }
   await page.getByText("Saved in this browser").waitFor({ state: "attached", timeout: 120_000 });
   const profiles = [await profileOf(page)];
   const link = await page.evaluate(() => ivlab.shareUrl());
