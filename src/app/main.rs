@@ -22,6 +22,7 @@ mod resources;
 mod screen;
 mod selection;
 mod settings;
+mod share;
 mod state;
 mod teach;
 mod ui;
