@@ -1,0 +1,150 @@
+//! From a step to the scene and the view that it names.
+
+use std::collections::BTreeMap;
+
+use glam::Vec3;
+
+use super::markdown::{Link, links};
+use super::{Checker, Lesson, Problem, Step, View, Viewpoint, locate};
+use crate::document::{Bookmark, Document};
+use crate::edit::model::parameters;
+use crate::geometry::Aabb;
+use crate::syntax::{Severity, quote};
+use crate::traverse::{Camera, Lens};
+
+impl Viewpoint {
+    /// `bounds` is around what should be in view, and `aspect` is the canvas's width over its height.
+    pub fn camera(&self, bounds: &Aabb, aspect: f32) -> Camera {
+        let mut camera = Camera::looking_at(self.eye, self.target.unwrap_or(Vec3::ZERO));
+        if self.flat {
+            camera.lens = Lens::Orthographic { height: camera.height_at(camera.focal_distance) };
+        }
+        if self.target.is_some() { camera } else { camera.framing(bounds, aspect) }
+    }
+}
+
+impl View {
+    /// Sets a document's clock, selection and bookmarks. Gives the nodes that it does not have.
+    pub fn point_at(&self, document: &mut Document) -> Vec<&str> {
+        document.set_time(self.time);
+        let mut lost = Vec::new();
+        let mut find = |node| locate(document, node).map_err(|_| lost.push(node)).ok();
+        let selected = self.select.as_deref().and_then(&mut find);
+        let marks = self.marks.iter();
+        let marks: Vec<_> =
+            marks.filter_map(|(tag, node)| Some(Bookmark { tag, path: find(node)?, number: 0 })).collect();
+        document.select(selected);
+        document.bookmarks = marks;
+        lost
+    }
+}
+
+impl Step {
+    /// A problem at the line of one of the step's keys, or else at its heading.
+    pub(super) fn problem(&self, key: &str, message: String) -> Problem {
+        Problem { line: self.key_lines.get(key).copied().unwrap_or(self.line), message }
+    }
+}
+
+/// A document with `main` and those of `files` that it includes, however deeply.
+pub(super) fn assemble(main: &str, files: &BTreeMap<String, Vec<u8>>) -> Result<Document, String> {
+    let mut document = Document::new();
+    let bytes = files.get(main).ok_or_else(|| format!("the lesson has no file {}", quote(main)))?;
+    document.insert(main, bytes.clone()).map_err(|error| format!("{main}: {error}"))?;
+    if document.main() != main {
+        return Err(format!("{main} is a picture, not a scene"));
+    }
+    supply(&mut document, files);
+    Ok(document)
+}
+
+/// Gives a document those of `files` that it asks for.
+pub(super) fn supply(document: &mut Document, files: &BTreeMap<String, Vec<u8>>) {
+    let base = |name: &str| name.rsplit('/').next().unwrap_or_default().to_ascii_lowercase();
+    let mut tried = rustc_hash::FxHashSet::default();
+    loop {
+        let before = tried.len();
+        for missing in document.scene().missing.iter().filter(|missing| !missing.remote) {
+            let exact = missing.candidates.iter().find_map(|name| files.get_key_value(name));
+            let found = exact.or_else(|| files.iter().find(|file| base(file.0) == base(&missing.name)));
+            if let Some((name, bytes)) = found.filter(|file| document.bytes(file.0).is_none())
+                && tried.insert(name)
+            {
+                // A file that cannot be read stays missing, which the scene's diagnostics report.
+                _ = document.insert(name, bytes.clone());
+            }
+        }
+        if tried.len() == before {
+            return;
+        }
+    }
+}
+
+impl Lesson {
+    /// What the student works on in a step: its scene, which is the main file, and the files that go with
+    /// it, with the step's parameter values, time, selection and bookmarks. A target is not among them.
+    pub fn open(&self, step: &Step) -> Result<Document, Problem> {
+        let key = if step.exercise.is_some() { "start" } else { "scene" };
+        let scene = step.view.scene.as_deref();
+        let scene = scene.ok_or_else(|| step.problem(key, "this step has no scene".into()))?;
+        let mut document = assemble(scene, &self.files).map_err(|cause| step.problem(key, cause))?;
+        for name in step.exercise.iter().flat_map(|exercise| &exercise.files) {
+            if let Some(bytes) = self.files.get(name).filter(|_| document.bytes(name).is_none()) {
+                let inserted = document.insert(name, bytes.clone());
+                inserted.map_err(|error| step.problem("files", format!("{name}: {error}")))?;
+            }
+        }
+        supply(&mut document, &self.files);
+        parameters::assign(&mut document, &step.view.set).map_err(|cause| step.problem("set", cause.0))?;
+        step.view.point_at(&mut document);
+        Ok(document)
+    }
+
+    /// All of [`problems`](Self::problems), and what trying each step finds: errors in scenes, nodes and
+    /// parameters that are not there, a target that breaks its own rules, a start that passes already.
+    pub fn verify(&self) -> Vec<Problem> {
+        let mut problems = self.problems.clone();
+        for step in &self.steps {
+            if step.view.scene.as_ref().is_some_and(|scene| self.files.contains_key(scene)) {
+                self.verify_step(step, &mut problems).unwrap_or_else(|problem| problems.push(problem));
+            }
+        }
+        problems.sort();
+        problems.dedup();
+        problems
+    }
+
+    fn verify_step(&self, step: &Step, problems: &mut Vec<Problem>) -> Result<(), Problem> {
+        let mut document = self.open(step)?;
+        // An exercise may start from a broken scene, which the student is to mend.
+        if step.key_lines.contains_key("scene") {
+            problems.extend(first_error(&mut document).map(|cause| step.problem("scene", cause)));
+        }
+        let marked = step.view.marks.iter().map(|(tag, node)| (tag.split('.').next().unwrap_or(tag), node));
+        let linked = links(&step.body).into_iter().filter_map(|link| match link {
+            Link::Node(node) => Some(("", node)),
+            _ => None,
+        });
+        for (key, node) in step.view.select.iter().map(|node| ("select", node)).chain(marked).chain(linked) {
+            problems.extend(locate(&mut document, node).err().map(|cause| step.problem(key, cause)));
+        }
+        if step.exercise.is_some() {
+            let mut checker = Checker::new(self, step)?;
+            if let Some(finding) = checker.check_target().findings.first() {
+                let message = format!("the target fails its own exercise: {}", finding.message);
+                problems.push(step.problem("target", message));
+            }
+            if checker.check(&mut document).passed() {
+                problems.push(step.problem("start", "the start passes the exercise as it is".into()));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The first error of a scene, with its place.
+pub(super) fn first_error(document: &mut Document) -> Option<String> {
+    let diagnostics = document.diagnostics();
+    let error = diagnostics.iter().find(|diagnostic| diagnostic.severity == Severity::Error)?;
+    Some(format!("{}:{}:{}: {}", error.file, error.line, error.column, error.message))
+}
