@@ -43,6 +43,7 @@ struct Autosave {
     /// When to save, by the browser's clock, while a timer is running.
     due: Cell<Option<f64>>,
     status: RwSignal<&'static str>,
+    is_disabled: Cell<bool>,
 }
 
 singleton!(fn autosave() -> Autosave = Autosave::default());
@@ -59,6 +60,15 @@ pub fn id() -> Option<String> {
         Origin::Opened => Some(OPENED.into()),
         Origin::Own(id) => Some(id.clone()),
     }
+}
+
+/// Makes the page neither read nor write saved scenes, as an embed must. Call it before a scene opens.
+pub fn disable() {
+    autosave().is_disabled.set(true);
+}
+
+pub fn is_disabled() -> bool {
+    autosave().is_disabled.get()
 }
 
 pub fn is_own() -> bool {
@@ -85,7 +95,7 @@ pub fn enter_scene(origin: Origin) {
         note(|unsaved| unsaved.whole = true);
     }
     autosave().origin.replace(origin);
-    if !is_own() {
+    if !is_own() && !is_disabled() {
         let _ = host::release_scene(&id().unwrap_or_default());
     }
 }
@@ -109,6 +119,9 @@ pub fn view_changed() {
 
 /// Makes the open scene the user's own work.
 fn adopt() {
+    if is_disabled() {
+        return;
+    }
     library::clear_address();
     publish(autosave().status, "Saving…");
     if !is_own() {
@@ -120,6 +133,9 @@ fn adopt() {
 }
 
 fn note(change: impl FnOnce(&mut Unsaved)) {
+    if is_disabled() {
+        return;
+    }
     change(autosave().unsaved.borrow_mut().get_or_insert_default());
     // A long text takes a moment to copy, so it waits for a longer pause.
     let length = doc().text(&open_file()).map_or(0, |text| text.as_str().len());

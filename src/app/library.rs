@@ -1,4 +1,4 @@
-//! Where scenes come from: the page's address, the examples and the saved scenes.
+//! Where scenes come from: the page's address and the examples.
 
 use std::cell::Cell;
 
@@ -6,12 +6,11 @@ use ivlab::exchange::{File, Manifest, link};
 use leptos::prelude::*;
 use serde::Deserialize;
 use wasm_bindgen::JsValue;
-use wasm_bindgen_futures::JsFuture;
 
 use crate::autosave::{self, Origin};
 use crate::clock::clock;
 use crate::state::{attempt, complain, singleton};
-use crate::{host, resources, update, workspace};
+use crate::{resources, saved, update, workspace};
 
 const EXAMPLES: &str = include_str!("../../assets/examples/index.json");
 /// The first example, which is part of the page so that the first picture needs no fetch.
@@ -27,24 +26,6 @@ pub struct Example {
     pub about: String,
 }
 
-#[derive(Clone, PartialEq, Deserialize)]
-pub struct SavedScene {
-    pub id: String,
-    /// In milliseconds since 1970.
-    pub updated: f64,
-    manifest: String,
-}
-
-impl SavedScene {
-    fn manifest(&self) -> Result<Manifest, String> {
-        Manifest::from_json(self.manifest.as_bytes()).map_err(|cause| cause.to_string())
-    }
-
-    pub fn title(&self) -> String {
-        self.manifest().map_or_else(|_| "A scene that cannot be read".into(), |manifest| manifest.main)
-    }
-}
-
 // Whether the page's address has a fragment, which is slow to ask on every keystroke.
 singleton!(fn has_fragment() -> Cell<bool> = Cell::new(false));
 
@@ -55,7 +36,7 @@ pub async fn start() {
         window().history().and_then(|history| history.state()).is_ok_and(|state| state.is_truthy());
     has_fragment().set(true);
     let from_address = if is_own_link { Ok(false) } else { open_address().await };
-    let restored = if from_address == Ok(true) { Ok(true) } else { restore().await };
+    let restored = if from_address == Ok(true) { Ok(true) } else { saved::restore().await };
     if restored != Ok(true) {
         let name = examples().first().map(|example| example.file.clone()).unwrap_or_default();
         workspace::open_text(&name, Origin::Template, || START_SCENE.into());
@@ -145,46 +126,4 @@ pub async fn open_example(example: Example) -> Result<(), String> {
     set_address(&format!("#{EXAMPLE_PREFIX}{}", example.file), false);
     clock().autoplay();
     Ok(())
-}
-
-/// The latest first.
-pub async fn saved_scenes() -> Result<Vec<SavedScene>, String> {
-    let list = host::list_scenes().await.map_err(storage_failure)?;
-    serde_json::from_str(&list.as_string().unwrap_or_default()).map_err(|cause| cause.to_string())
-}
-
-fn storage_failure(error: JsValue) -> String {
-    format!("The scenes saved in this browser cannot be reached. {}", host::reason(error))
-}
-
-pub async fn open_saved(scene: SavedScene) -> Result<(), String> {
-    let manifest = scene.manifest()?;
-    let files = host::take_files(host::read_scene(&scene.id).await.map_err(storage_failure)?);
-    let origin = if scene.id == autosave::OPENED {
-        Origin::Opened
-    } else if JsFuture::from(host::claim_scene(&scene.id)).await.is_ok_and(|claimed| claimed.is_truthy()) {
-        Origin::Own(scene.id)
-    } else {
-        // Another tab is working on it, so a change here makes a copy.
-        Origin::Template
-    };
-    workspace::open_stored(&manifest, files, origin)
-}
-
-pub async fn delete_saved(scene: &SavedScene) -> Result<(), String> {
-    if !host::confirm(&format!("Delete {} from this browser?", scene.title())) {
-        return Ok(());
-    }
-    host::delete_scene(&scene.id).await.map_err(host::reason)
-}
-
-/// Opens the scene that this tab had before a reload, or else the latest. Says whether there is one.
-async fn restore() -> Result<bool, String> {
-    let scenes = saved_scenes().await?;
-    let claimed = host::claimed_scene().ok().flatten();
-    let scene = scenes.iter().find(|scene| Some(&scene.id) == claimed.as_ref()).or(scenes.first());
-    match scene {
-        Some(scene) => open_saved(scene.clone()).await.map(|()| true),
-        None => Ok(false),
-    }
 }

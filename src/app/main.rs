@@ -19,6 +19,7 @@ mod memory;
 mod model;
 mod pointer;
 mod resources;
+mod saved;
 mod screen;
 mod selection;
 mod settings;

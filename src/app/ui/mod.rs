@@ -7,6 +7,7 @@ mod inspector;
 pub mod palette;
 mod problems;
 mod requests;
+mod scenes;
 pub mod side;
 pub mod space;
 mod stage;
