@@ -45,6 +45,20 @@ export function themeColor(name: string): number {
   return channels.slice(0, 3).reduce((packed, channel) => packed * 256 + Number(channel), 0);
 }
 
+export function setStyle(element: HTMLElement, declarations: string): void {
+  element.style.cssText = declarations;
+}
+
+/** A frame that is not allowed the full screen, and an iPhone, stay as they are. */
+export function toggleFullScreen(): void {
+  if (document.fullscreenElement) void document.exitFullscreen();
+  else if (document.fullscreenEnabled) document.documentElement.requestFullscreen().catch(() => undefined);
+}
+
+export function scrollIntoView(id: string): void {
+  document.getElementById(id)?.scrollIntoView({ block: "nearest" });
+}
+
 export function copyText(text: string): Promise<void> {
   return navigator.clipboard.writeText(text);
 }

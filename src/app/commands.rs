@@ -9,7 +9,8 @@ use web_sys::{Element, KeyboardEvent};
 use crate::canvas::{self, STYLE, TOOL, VIEWER, tools, viewers};
 use crate::clock::clock;
 use crate::state::app;
-use crate::ui::{icons, side};
+use crate::ui::layout::{self, Pane};
+use crate::ui::{icons, presentation, side};
 use crate::{library, selection, viewer, workspace};
 
 pub struct Command {
@@ -40,7 +41,10 @@ commands! {
     FORMAT: "Format the text", FORMAT, Some("Shift+Alt+F"), workspace::format;
     UNDO: "Undo", UNDO, Some("Ctrl+Z"), || crate::host::editor().undo();
     REDO: "Redo", REDO, Some("Ctrl+Shift+Z"), || crate::host::editor().redo();
-    REPLACE: "Find and replace", SEARCH, Some("Ctrl+H"), || crate::host::editor().run("find");
+    REPLACE: "Find and replace", SEARCH, Some("Ctrl+H"), || {
+        layout::reveal(Pane::Text);
+        request_animation_frame(|| crate::host::editor().run("find"));
+    };
     QUICK_FIX: "Quick fix…", CHECK, Some("Ctrl+."), crate::assist::quick_fix;
     FOLD_LISTS: "Fold the long lists", FORMAT, None, || crate::host::editor().run("foldLists");
     UNFOLD: "Unfold all", FORMAT, None, || crate::host::editor().run("unfold");
@@ -92,18 +96,24 @@ commands! {
     PLAY: "Play or pause", PLAY, Some("P"), || clock().toggle();
     DESELECT: "Select nothing", CLOSE, Some("Escape"), || selection::select(None);
     THEME: "Switch between light and dark", THEME, None, || app().dark.toggle();
-    LECTURE: "Lecture layout", SCREEN, Some("Shift+L"), side::toggle_lecture;
+    PRESENT: "Presentation mode", SCREEN, Some("Shift+L"), presentation::toggle;
+    LARGER: "Larger type", LARGER, Some("Alt+Equal"), || presentation::resize(1.0);
+    SMALLER: "Smaller type", SMALLER, Some("Alt+Minus"), || presentation::resize(-1.0);
+    FULL_SCREEN: "Full screen", EXPAND, Some("Shift+F"), crate::host::toggle_full_screen;
+    SHOW_TEXT: "Show the text", FORMAT, None, || layout::toggle(Pane::Text);
+    SHOW_TREE: "Show the tree", TREE, None, || layout::toggle(Pane::Tree);
+    SHOW_CANVAS: "Show the picture", CUBE, None, || layout::toggle(Pane::Canvas);
     SIDE_PANEL: "Side panel", PANEL, None, side::toggle;
 }
 
 impl Command {
     /// The shortcut, for people.
     pub fn keys(&self) -> String {
-        self.shortcut.unwrap_or_default().replace("Arrow", "")
+        self.shortcut.unwrap_or_default().replace("Arrow", "").replace("Equal", "=")
     }
 
     pub fn tooltip(&self) -> String {
-        self.shortcut.map_or_else(|| self.title.into(), |keys| format!("{} ({keys})", self.title))
+        self.shortcut.map_or_else(|| self.title.into(), |_| format!("{} ({})", self.title, self.keys()))
     }
 }
 

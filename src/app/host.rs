@@ -26,6 +26,13 @@ extern "C" {
     fn watch_size_with(element: &web_sys::Element, report: JsValue);
     #[wasm_bindgen(js_name = edgesOf)]
     fn edges_of(element: &web_sys::Element) -> Vec<f64>;
+    /// The content security policy forbids the attribute `style`, so use this, or `prop:style` in a view.
+    #[wasm_bindgen(js_name = setStyle)]
+    pub fn set_style(element: &web_sys::Element, declarations: &str);
+    #[wasm_bindgen(js_name = toggleFullScreen)]
+    pub fn toggle_full_screen();
+    #[wasm_bindgen(js_name = scrollIntoView)]
+    pub fn scroll_into_view(id: &str);
     #[wasm_bindgen(js_name = themeColor)]
     pub fn theme_color(name: &str) -> u32;
     #[wasm_bindgen(js_name = copyText, catch)]

@@ -127,8 +127,7 @@ fn place_labels() {
             return;
         };
         let (x, y, color) = (at.x as i32, at.y as i32, u32::from_be_bytes(label.color));
-        // The name is valid, which is all that could fail.
-        let _ = span.set_attribute("style", &format!("translate:{x}px {y}px;color:#{color:08x}"));
+        host::set_style(&span, &format!("translate:{x}px {y}px;color:#{color:08x}"));
         span.set_text_content(Some(&label.text));
         next = span.next_element_sibling();
     }

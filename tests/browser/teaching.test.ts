@@ -97,14 +97,15 @@ test("the chain shows its factors in each notation, follows an edit, and colours
   await becomes(() => page.locator(".tinted").count(), 0);
 });
 
-test("the lecture layout gives the room of text and tree to the picture and to larger type", async (t) => {
+test("the presentation mode gives the room of text and tree to the picture and to larger type", async (t) => {
   const page = await lesson(t, ARM, "Matrices", "Cube");
   const widths = () =>
     Promise.all(
       ["canvas", ".matrix.world"].map(async (part) => (await page.locator(part).boundingBox())?.width ?? 0),
     );
   const before = await widths();
-  await page.getByRole("button", { name: "Lecture layout" }).click();
+  await page.getByRole("button", { name: "Layout" }).click();
+  await page.getByRole("button", { name: "Presentation mode" }).click();
   await page.getByRole("tree").waitFor({ state: "hidden" });
   assert.ok((await widths()).every((width, index) => width > before[index] * 1.15));
   await page.getByRole("button", { name: "Close the side panel" }).click();

@@ -13,7 +13,7 @@ use crate::settings::Setting;
 use crate::state::{app, doc};
 use crate::ui::controls::{bar, button, choice, switch};
 use crate::ui::icons;
-use crate::ui::widgets::{command_entry, entry, icon, menu, tool};
+use crate::ui::widgets::{checked, command_entry, entry, icon, menu, tool};
 use crate::{host, selection, viewer};
 
 /// The tools that have no place of their own in the strip.
@@ -123,12 +123,6 @@ fn options() -> AnyView {
 
 pub fn view_menu() -> AnyView {
     menu("Viewer", icons::EYE, "tool", viewer_entries)
-}
-
-fn checked(command: &'static Command, is_on: bool) -> AnyView {
-    let mark = icon(if is_on { icons::CHECK } else { "" }, "");
-    let content = view! { {mark}<span class="grow">{command.title}</span><kbd aria-hidden="true">{command.shortcut}</kbd> };
-    entry(content.into_any(), is_on, command.run)
 }
 
 fn viewer_entries() -> AnyView {

@@ -74,7 +74,7 @@ fn slider(
                 min="0"
                 max="1"
                 step="0.005"
-                style=move || format!("--track:linear-gradient(90deg,{})", stops())
+                prop:style=move || format!("--track:linear-gradient(90deg,{})", stops())
                 prop:value=move || number(value.get())
                 on:input=move |event| set(fast_float2::parse(event_target_value(&event)).unwrap_or(0.0))
                 on:change=|_| end_stroke()
@@ -134,7 +134,7 @@ fn panel(paint: Memo<Option<Paint>>, is_light: bool) -> AnyView {
     let swatch = move |index: usize| {
         view! {
             <button aria-pressed=move || aria(part.get() == index) on:click=move |_| part.set(index)>
-                <i style=move || format!("background:{}", opaque(values()[index])) />
+                <i prop:style=move || format!("background:{}", opaque(values()[index])) />
                 {PARTS[index]}
             </button>
         }
@@ -165,7 +165,7 @@ fn panel(paint: Memo<Option<Paint>>, is_light: bool) -> AnyView {
         <section class="material" aria-label=title>
             <h3>{title}</h3>
             <div class="swatches">
-                <div class="ball" role="img" aria-label="Preview" style=ball />
+                <div class="ball" role="img" aria-label="Preview" prop:style=ball />
                 {colors.iter().copied().map(swatch).collect_view()}
             </div>
             {origin}

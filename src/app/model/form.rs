@@ -53,7 +53,12 @@ impl Cell {
 
     fn element(&self) -> Option<Element> {
         let element = document().create_element(self.tag).ok()?;
-        self.attributes.iter().try_for_each(|(name, value)| element.set_attribute(name, value)).ok()?;
+        for (name, value) in &self.attributes {
+            match *name {
+                "style" => crate::host::set_style(&element, value),
+                _ => element.set_attribute(name, value).ok()?,
+            }
+        }
         for option in &self.options {
             element.append_child(Self::new("option", option, None).element()?.as_ref()).ok()?;
         }

@@ -62,7 +62,7 @@ pub fn link(origin: &Origin, title: &str) -> AnyView {
 }
 
 pub fn swatch(color: Rgba) -> AnyView {
-    view! { <span class="swatch" style=format!("background: #{:08x}", u32::from_be_bytes(color)) /> }
+    view! { <span class="swatch" prop:style=format!("background: #{:08x}", u32::from_be_bytes(color)) /> }
         .into_any()
 }
 

@@ -9,7 +9,7 @@ use leptos::prelude::*;
 use web_sys::{MouseEvent, PointerEvent};
 
 use super::icons;
-use super::tree::{ROW_HEIGHT, row_under};
+use super::tree::{row_height, row_under};
 use super::widgets::{command_entry, icon_button, tool};
 use crate::actions::{self, *};
 use crate::state::{app, doc, publish, singleton};
@@ -77,7 +77,7 @@ pub fn menu() -> Option<AnyView> {
     };
     let menu = view! {
         <div class="backdrop" on:click=close on:contextmenu=close />
-        <div class="popup node-menu" role="group" aria-label=MENU style=format!("--x: {x}px; --y: {y}px") on:pointerup=refocus>
+        <div class="popup node-menu" role="group" aria-label=MENU prop:style=format!("--x: {x}px; --y: {y}px") on:pointerup=refocus>
             {sections.map(section)}
         </div>
     };
@@ -120,18 +120,18 @@ pub fn drag(event: PointerEvent) {
     let inside = (left..right).contains(&event.client_x().into()) && (ceiling..floor).contains(&y.into());
     let (target, depth, top) = match row_under(y) {
         Some((row, top)) => {
-            let place = place_at(&row, (f64::from(y) - top) / ROW_HEIGHT);
+            let place = place_at(&row, (f64::from(y) - top) / row_height());
             let below = matches!(place, Place::After | Place::First);
             (
                 (row.path, place),
                 row.depth + usize::from(place == Place::First),
-                top + if below { ROW_HEIGHT } else { 0.0 },
+                top + if below { row_height() } else { 0.0 },
             )
         }
         None => (
             (Path::default(), Place::Last),
             0,
-            ceiling + doc().row_count() as f64 * ROW_HEIGHT - f64::from(tree.scroll_top()),
+            ceiling + doc().row_count() as f64 * row_height() - f64::from(tree.scroll_top()),
         ),
     };
     let class = match &target {
@@ -141,7 +141,10 @@ pub fn drag(event: PointerEvent) {
     };
     publish(
         arranging().mark,
-        Some((class, format!("--top: {}px; --depth: {depth}", (top - ceiling) as i32))),
+        Some((
+            class,
+            format!("--top: {}px; --depth: {depth}; --row: {}px", (top - ceiling) as i32, row_height()),
+        )),
     );
     publish(arranging().keeps_pose, event.shift_key());
     arranging().target.replace(inside.then_some(target));
@@ -176,5 +179,5 @@ pub fn drop_mark() -> Option<AnyView> {
     } else {
         "Hold Shift to keep its pose"
     };
-    Some(view! { <div class=class style=style /><div class="drop-tip">{tip}</div> }.into_any())
+    Some(view! { <div class=class prop:style=style /><div class="drop-tip">{tip}</div> }.into_any())
 }

@@ -307,7 +307,7 @@ fn inheritance(rows: Option<Vec<Inherited>>, is_property: bool) -> AnyView {
     let Some(rows) = rows else { return remark("This node is not drawn here, so it inherits nothing.") };
     let line = |Inherited { name, value, color, origin, source }| {
         let swatch =
-            color.map(|color| view! { <span class="swatch" style=format!("background: {color}") /> });
+            color.map(|color| view! { <span class="swatch" prop:style=format!("background: {color}") /> });
         let origin = match source {
             Some(path) => link(
                 "Select it".into(),

@@ -109,8 +109,7 @@ fn key(event: KeyboardEvent) {
     let (chosen, count) = (palette().chosen.get_untracked(), palette().items.borrow().len());
     let go = |index: usize| {
         palette().chosen.set(index);
-        let (list, top) = (host::element("choices"), index as i32 * 30);
-        list.set_scroll_top(list.scroll_top().clamp((top + 42 - list.client_height()).min(top), top));
+        host::scroll_into_view(&format!("choice-{index}"));
     };
     match event.key().as_str() {
         "ArrowDown" => go((chosen + 1) % count),

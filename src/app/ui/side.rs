@@ -3,10 +3,10 @@
 use leptos::prelude::*;
 use serde_json::Value;
 
-use super::widgets::{icon_button, labelled, tab, tool};
-use super::{Edge, controls, icons, splitter};
+use super::widgets::{icon_button, labelled, tab};
+use super::{controls, icons};
 use crate::settings::Setting;
-use crate::state::{Preference, app, complain, doc, publish};
+use crate::state::{app, complain, doc, publish};
 use crate::{commands, update, workspace};
 
 struct Tab {
@@ -26,18 +26,6 @@ const TABS: &[Tab] = &[
     Tab { title: "Scene", content: scene },
 ];
 
-/// Whether the text and the tree make way for a large picture and large type.
-const LECTURE: Setting = Setting::new("side.lecture", "off");
-
-pub fn toggle_lecture() {
-    if app().side.get_untracked().is_some() {
-        LECTURE.toggle();
-    } else {
-        LECTURE.set("on");
-        open("Matrices");
-    }
-}
-
 /// Opens the tab with a title, if there is one.
 pub fn open(title: &str) {
     if let Some(tab) = TABS.iter().find(|tab| tab.title == title) {
@@ -50,33 +38,22 @@ pub fn toggle() {
 }
 
 /// A tab's content is made when it opens and dropped when it closes, so a closed one costs nothing.
-pub fn panel() -> impl IntoView {
-    let width = Preference::new("side-width", 34.0);
-    let is_open = Memo::new(|_| app().side.get().is_some());
+pub fn panel() -> AnyView {
     let content = || {
         let tab = TABS.iter().find(|tab| app().side.get() == Some(tab.title))?;
-        Some(view! { <div role="tabpanel" aria-label=tab.title>{untrack(tab.content)}</div> })
+        Some(view! { <div role="tabpanel" tabindex="0" aria-label=tab.title>{untrack(tab.content)}</div> })
     };
     let heading = |each: &'static Tab| {
         tab(each.title.into(), || app().side.get() == Some(each.title), || open(each.title))
     };
-    move || {
-        is_open.get().then(|| {
-            view! {
-                {splitter("Width of the side panel", width, Edge::Right)}
-                <aside class=|| if LECTURE.is_on() { "pane side lecture" } else { "pane side" } style=move || format!("--width: {}%", width.value.get())>
-                    <div class="pane-bar">
-                        <div class="tabs" role="tablist" aria-label="Tools">
-                            {TABS.iter().map(heading).collect_view()}
-                        </div>
-                        {tool(&commands::LECTURE, Some(|| LECTURE.is_on()))}
-                        {icon_button(icons::CLOSE, "Close the side panel".into(), toggle)}
-                    </div>
-                    {content}
-                </aside>
-            }
-        })
+    view! {
+        <div class="pane-bar">
+            <div class="tabs" role="tablist" aria-label="Tools">{TABS.iter().map(heading).collect_view()}</div>
+            {icon_button(icons::CLOSE, "Close the side panel".into(), toggle)}
+        </div>
+        {content}
     }
+    .into_any()
 }
 
 const PAGE: Setting = Setting::new("scene.page", "facts");
@@ -160,6 +137,7 @@ fn files() -> AnyView {
 
 fn keys() -> AnyView {
     let owned = |rows: &[(&'static str, &str)]| rows.iter().map(|&(what, how)| (what, how.into())).collect();
+    let page = [("Next pane, previous pane", "F6, Shift+F6"), ("Menus, tabs and splitters", "Arrow keys")];
     let canvas = [
         ("Select", "Click"),
         ("Orbit", "Drag, or arrow keys"),
@@ -185,6 +163,7 @@ fn keys() -> AnyView {
             .collect()
     };
     [
+        table("Page", owned(&page)),
         table("Canvas", owned(&canvas)),
         table("Text", owned(&text)),
         table("Tree", owned(&tree)),

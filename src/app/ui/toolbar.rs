@@ -2,8 +2,8 @@
 
 use leptos::prelude::*;
 
-use super::icons;
 use super::widgets::{command_entry, entry, menu, tool};
+use super::{icons, layout, presentation};
 use crate::state::{app, attempt};
 use crate::{autosave, commands, formats, share};
 
@@ -17,11 +17,10 @@ pub fn toolbar() -> impl IntoView {
             {menu("Export", icons::EXPORT, "", export_menu)}
             <span class="grow" />
             <span class="saved muted">{autosave::status}</span>
-            {tool(&commands::PALETTE, None)}
-            {tool(&commands::OPEN, None)}
-            {tool(&commands::DOWNLOAD, None)}
+            {presentation::tools}
+            <span class="spare">{[&commands::PALETTE, &commands::OPEN, &commands::DOWNLOAD].map(|each| tool(each, None))}</span>
             {menu("Share", icons::LINK, "primary", share::dialog::content)}
-            {tool(&commands::THEME, None)}
+            {menu("Layout", icons::LAYOUT, "tool", layout::menu)}
             {tool(&commands::SIDE_PANEL, Some(|| app().side.get().is_some()))}
         </header>
     }

@@ -8,11 +8,10 @@ use wasm_bindgen::JsCast;
 use web_sys::{Element, KeyboardEvent, MouseEvent};
 
 use super::widgets::{aria, icon};
-use super::{arrange, icons, problems};
+use super::{arrange, icons, presentation, problems};
 use crate::state::{app, doc, publish, singleton};
 use crate::{actions, host, selection, update};
 
-pub const ROW_HEIGHT: f64 = 24.0;
 /// Browsers cap the height of an element, so a longer tree scrolls more than a pixel per pixel.
 const MAX_HEIGHT: f64 = 8e6;
 
@@ -24,12 +23,18 @@ struct Tree {
     offset: RwSignal<f64>,
     /// The element's own scroll position, which is less than `offset` in a very long tree.
     scroll: RwSignal<f64>,
+    /// In pixels.
+    row_height: RwSignal<f64>,
 }
 
-singleton!(fn tree() -> Tree = Tree::default());
+singleton!(fn tree() -> Tree = Tree { row_height: RwSignal::new(24.0), ..Tree::default() });
+
+pub fn row_height() -> f64 {
+    tree().row_height.get_untracked()
+}
 
 fn full_height() -> f64 {
-    doc().row_count() as f64 * ROW_HEIGHT
+    doc().row_count() as f64 * row_height()
 }
 
 /// Pixels of rows for each pixel of scrolling.
@@ -52,18 +57,17 @@ fn scrolled() {
 }
 
 fn scroll_to_row(index: usize) {
-    let (top, viewport) = (index as f64 * ROW_HEIGHT, tree().viewport.get_untracked());
+    let (top, viewport) = (index as f64 * row_height(), tree().viewport.get_untracked());
     let (old, element) = (tree().offset.get_untracked(), host::element("tree"));
-    let nearest = old.max(top + ROW_HEIGHT - viewport).min(top);
+    let nearest = old.max(top + row_height() - viewport).min(top);
     if nearest == old {
         return;
     }
     // A row that is far away comes to the middle, where its neighbours show.
-    let wanted = if (nearest - old).abs() > 2.0 * ROW_HEIGHT { top - viewport / 2.0 } else { nearest };
+    let wanted = if (nearest - old).abs() > 2.0 * row_height() { top - viewport / 2.0 } else { nearest };
     let offset = wanted.min(full_height() - viewport).max(0.0);
     // The rows that were just unfolded need their room before the element can scroll to them.
-    let _ =
-        element.first_element_child().map(|inner| inner.set_attribute("style", &extent_style(full_height())));
+    element.first_element_child().inspect(|inner| host::set_style(inner, &extent_style(full_height())));
     element.set_scroll_top((offset / gearing()).round() as i32);
     tree().scroll.set(f64::from(element.scroll_top()));
     tree().offset.set(offset);
@@ -80,8 +84,8 @@ fn row_at(index: usize) -> Option<Row> {
 /// The row at a height of the window, and the height of its top.
 pub fn row_under(y: i32) -> Option<(Row, f64)> {
     let origin = host::edges("tree")[1] - tree().offset.get_untracked();
-    let index = ((f64::from(y) - origin) / ROW_HEIGHT) as usize;
-    Some(((!update::is_busy()).then(|| row_at(index))??, origin + index as f64 * ROW_HEIGHT))
+    let index = ((f64::from(y) - origin) / row_height()) as usize;
+    Some(((!update::is_busy()).then(|| row_at(index))??, origin + index as f64 * row_height()))
 }
 
 /// Unfolds the way to the selected row, and returns its index.
@@ -119,7 +123,7 @@ fn key(event: KeyboardEvent) {
     if update::is_busy() || event.ctrl_key() || event.meta_key() || event.alt_key() {
         return;
     }
-    let page = (tree().viewport.get_untracked() / ROW_HEIGHT) as isize - 1;
+    let page = (tree().viewport.get_untracked() / row_height()) as isize - 1;
     let step = |by: isize| {
         let index = reveal_selection().map_or(0, |index| index.saturating_add_signed(by));
         let last = doc().row_count().saturating_sub(1);
@@ -157,6 +161,9 @@ fn key(event: KeyboardEvent) {
 }
 
 pub fn pane() -> impl IntoView {
+    // A finger needs taller rows, and so does large type.
+    let normal = if host::media_matches("(pointer: coarse)") { 36.0 } else { 24.0 };
+    Effect::new(move || publish(tree().row_height, f64::from((normal * presentation::scale()).round())));
     Effect::new(|| {
         app().replaced.track();
         if tree().offset.get_untracked() != 0.0 {
@@ -165,20 +172,27 @@ pub fn pane() -> impl IntoView {
             tree().offset.set(0.0);
         }
     });
-    Effect::new(|| {
+    let is_in_sight = Memo::new(|_| tree().viewport.get() > 0.0);
+    Effect::new(move || {
         app().reveal.track();
+        // A tree that was out of sight could not scroll.
+        if !is_in_sight.get() {
+            return;
+        }
         if let Some(index) = (!update::is_busy()).then(reveal_selection).flatten() {
             scroll_to_row(index);
         }
     });
-    let height = update::derived(full_height);
+    let count = update::derived(|| doc().row_count());
+    let height = Memo::new(move |_| count.get() as f64 * tree().row_height.get());
     let offset = move || tree().offset.get().min(height.get() - tree().viewport.get()).max(0.0);
-    let first = Memo::new(move |_| (offset() / ROW_HEIGHT) as usize);
+    let first = Memo::new(move |_| (offset() / row_height()) as usize);
     // Rows hold paths, which cannot be kept in a signal, so the view reads them from the document.
     let active = RwSignal::new(None);
     let rows = move || {
         app().revision.track();
-        let (first, count) = (first.get(), (tree().viewport.get() / ROW_HEIGHT) as usize + 2);
+        tree().row_height.track();
+        let (first, count) = (first.get(), (tree().viewport.get() / row_height()) as usize + 2);
         let rows = if update::is_busy() { Vec::new() } else { doc().rows(first..first + count) };
         publish(
             active,
@@ -186,7 +200,7 @@ pub fn pane() -> impl IntoView {
         );
         rows.into_iter().zip(first..).map(|(found, index)| row(found, index)).collect_view()
     };
-    let shift = move || tree().scroll.get().min(offset()) + first.get() as f64 * ROW_HEIGHT - offset();
+    let shift = move || tree().scroll.get().min(offset()) + first.get() as f64 * row_height() - offset();
     view! {
         <div class="pane-bar"><h2 id="tree-title">"Scene graph"</h2>{arrange::buttons()}</div>
         <div
@@ -205,8 +219,8 @@ pub fn pane() -> impl IntoView {
             on:pointerup=arrange::release
             on:pointercancel=|_| arrange::stop()
         >
-            <div role="none" style=move || extent_style(height.get())>
-                <div class="rows" role="none" style=move || format!("translate: 0 {}px", shift())>{rows}</div>
+            <div role="none" prop:style=move || extent_style(height.get())>
+                <div class="rows" role="none" prop:style=move || format!("translate: 0 {}px; --row: {}px", shift(), row_height())>{rows}</div>
             </div>
         </div>
         {arrange::drop_mark}
@@ -223,14 +237,14 @@ fn row(row: Row, index: usize) -> impl IntoView {
         }
     };
     let marked = actions::is_marked(&row.path);
-    let type_class = if row.name.is_some() { "type clipped" } else { "" };
+    let type_class = if row.name.is_some() { "type clipped" } else { "clipped" };
     let class = ["row", if row.hidden { " skipped" } else { "" }, if marked { " marked" } else { "" }];
     view! {
         <div
             class=crate::teach::tinted(&class.concat(), &row.path)
             id=format!("row-{index}")
             role="treeitem"
-            style=format!("--depth: {}", row.depth)
+            prop:style=format!("--depth: {}", row.depth)
             {..custom_attribute("aria-level", row.depth + 1)}
             aria-posinset=row.position
             aria-setsize=row.siblings
@@ -242,7 +256,7 @@ fn row(row: Row, index: usize) -> impl IntoView {
             <span class=format!("kind {}", format!("{:?}", row.category).to_lowercase()) />
             {row.severity.map(problems::mark)}
             {row.field.map(|field| view! { <span class="muted">{format!("{field}: ")}</span> })}
-            {row.name.map(|name| view! { <span class="name">{name + " "}</span> })}
+            {row.name.map(|name| view! { <span class="name clipped">{name + " "}</span> })}
             <span class=type_class>{format!("{} ", row.type_name)}</span>
             {badge.map(|(class, text, title)| view! { <span class=class title=title>{text + " "}</span> })}
             <span class="detail clipped">{row.detail}</span>

@@ -113,3 +113,10 @@ pub fn command_entry(command: &'static Command) -> AnyView {
     };
     entry(content.into_any(), false, command.run)
 }
+
+/// The line of a command that is a switch.
+pub fn checked(command: &'static Command, is_on: bool) -> AnyView {
+    let mark = icon(if is_on { super::icons::CHECK } else { "" }, "");
+    let content = view! { {mark}<span class="grow">{command.title}</span><kbd aria-hidden="true">{command.shortcut}</kbd> };
+    entry(content.into_any(), is_on, command.run)
+}

@@ -27,11 +27,16 @@ fn escaped(text: &str, most: usize) -> String {
 impl Graph {
     /// Each box has its index in `data-select`, and each handle that folds has it in `data-fold`.
     pub fn svg(&self) -> String {
+        self.svg_and_width().0
+    }
+
+    /// The drawing, and its natural width in pixels.
+    pub fn svg_and_width(&self) -> (String, i32) {
         let layout = Layout::new(self);
         let [width, height] = layout.size.as_ivec2().to_array();
         let mut out = format!(
             "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{width}\" height=\"{height}\" \
-             viewBox=\"0 0 {width} {height}\" style=\"--natural:{width}px\" font-family=\"sans-serif\" \
+             viewBox=\"0 0 {width} {height}\" font-family=\"sans-serif\" \
              text-anchor=\"middle\">\n<rect class=\"paper\" width=\"100%\" height=\"100%\" fill=\"#fff\"/>\n"
         );
         for is_selected in [false, true] {
@@ -65,7 +70,7 @@ impl Graph {
         for index in layout.skipped..self.vertices.len() {
             self.write_box(index, &layout, &mut out);
         }
-        out + "</svg>\n"
+        (out + "</svg>\n", width)
     }
 
     fn write_box(&self, index: usize, layout: &Layout, out: &mut String) {

@@ -43,7 +43,11 @@ fn table() -> AnyView {
 fn drawing(unfolded: bool) -> AnyView {
     let graph =
         update::derived(move || Graph::new(&mut doc(), Options { unfolded, parts_only: !ALL_NODES.is_on() }));
-    let svg = move || graph.with(|graph| if graph.vertices.is_empty() { String::new() } else { graph.svg() });
+    let drawn = Memo::new(move |_| {
+        graph.with(|graph| if graph.vertices.is_empty() { Default::default() } else { graph.svg_and_width() })
+    });
+    let svg = move || drawn.get().0;
+    let size = move || drawn.with(|(_, width)| format!("--natural:{width}px"));
     // The box that was last pressed, which is drawn anew and must get the keyboard back.
     let pressed = StoredValue::new(None::<String>);
     let press = move |event: &Event| {
@@ -96,7 +100,7 @@ fn drawing(unfolded: bool) -> AnyView {
     view! {
         {bar("Graph", controls)}
         <div class="note muted" role="note">{remark}</div>
-        <div class=move || if FIT.is_on() { "graph fit" } else { "graph" } inner_html=svg on:click=move |event| press(&event) on:keydown=key />
+        <div class=move || if FIT.is_on() { "graph fit" } else { "graph" } prop:style=size inner_html=svg on:click=move |event| press(&event) on:keydown=key />
     }
     .into_any()
 }

@@ -156,7 +156,7 @@ fn run(action: &Option<Action>, act: Act) {
 /// Every part of a sheet is this one kind of element, which keeps the page's code small.
 fn part(class: &'static str, role: Option<&'static str>, ink: Option<Ink>, content: AnyView) -> AnyView {
     let style = ink.map(|ink| format!("color: var({})", ink.variable()));
-    view! { <div class=class role=role style=style>{content}</div> }.into_any()
+    view! { <div class=class role=role prop:style=style.unwrap_or_default()>{content}</div> }.into_any()
 }
 
 fn button(
