@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use glam::{Vec2, Vec3};
 
-use super::Aabb;
+use super::{Aabb, Lineage};
 
 /// Red, green, blue and opacity, with no gamma step.
 pub type Rgba = [u8; 4];
@@ -47,17 +47,27 @@ pub struct Mesh {
     pub center: Option<Vec3>,
     /// The mesh that this one stands for, as its wireframe, its corners or its box.
     pub surface: Option<Rc<Mesh>>,
+    pub lineage: Lineage,
 }
 
 impl Mesh {
     /// A mesh with no attributes. Every index must name a position.
     pub fn new(topology: Topology, positions: Vec<Vec3>, indices: Vec<u32>) -> Self {
+        Self {
+            topology,
+            bounds: Self::bounds_of(&positions, &indices),
+            positions,
+            indices,
+            ..Self::default()
+        }
+    }
+
+    pub(super) fn bounds_of(positions: &[Vec3], indices: &[u32]) -> Aabb {
         let mut used = vec![false; positions.len()];
-        for &index in &indices {
+        for &index in indices {
             used[index as usize] = true;
         }
-        let bounds = Aabb::of(positions.iter().zip(used).filter_map(|(&point, used)| used.then_some(point)));
-        Self { topology, positions, indices, bounds, ..Self::default() }
+        Aabb::of(positions.iter().zip(used).filter_map(|(&point, used)| used.then_some(point)))
     }
 
     /// The same vertices as lines or points, standing for this mesh.
@@ -96,6 +106,7 @@ impl Mesh {
             bounds,
             center,
             surface: self.surface.or_else(|| Some(Rc::new(surface))),
+            lineage: Lineage::default(),
         }
     }
 

@@ -81,8 +81,8 @@ pub(super) fn runs(corners: &[i32]) -> impl Iterator<Item = (usize, &[i32])> {
     })
 }
 
-impl<T: Copy + Default + PartialEq> Attribute<'_, T> {
-    fn by_corner(&self) -> bool {
+impl<T: Copy + Default + PartialEq + 'static> Attribute<'_, T> {
+    pub(super) fn by_corner(&self) -> bool {
         matches!(self, Self::PerCorner(_))
     }
 
@@ -110,12 +110,16 @@ impl<T: Copy + Default + PartialEq> Attribute<'_, T> {
         }
     }
 
+    /// The values of some points, where they go with the points.
+    pub(super) fn of_points(&self, points: &[usize]) -> Attribute<'static, T> {
+        let Self::PerPoint(values) = self else { return Attribute::Absent };
+        let value = |&point: &usize| values.get(point).or(values.last()).copied().unwrap_or_default();
+        Attribute::PerPoint(points.iter().map(value).collect())
+    }
+
     fn keep(&mut self, points: &[usize]) {
-        if let Self::PerPoint(values) = self {
-            *values = points
-                .iter()
-                .map(|&point| values.get(point).or(values.last()).copied().unwrap_or_default())
-                .collect();
+        if !self.by_corner() {
+            *self = self.of_points(points);
         }
     }
 }
@@ -129,13 +133,27 @@ enum Shading<'a> {
 
 impl Polygons<'_> {
     pub fn mesh(self, topology: Topology) -> Mesh {
-        self.build(topology, None)
+        self.build(topology, None).0
     }
 
     /// The mesh of the polygons, and their edges without the diagonals that triangles add.
     pub fn mesh_and_edges(self) -> (Mesh, Vec<[u32; 2]>) {
         let mut edges = Vec::new();
-        (self.build(Topology::Triangles, Some(&mut edges)), edges)
+        (self.build(Topology::Triangles, Some(&mut edges)).0, edges)
+    }
+
+    /// The mesh of the polygons, and the point of each of its vertices. With `normals`, even flat
+    /// triangles get them, as they do for a wireframe.
+    pub(super) fn triangles_and_points(self, normals: bool) -> (Mesh, Vec<u32>) {
+        let (mesh, twins) = self.build(Topology::Triangles, normals.then_some(&mut Vec::new()));
+        let mut points: Vec<u32> = (0..mesh.positions.len() as u32).collect();
+        // A point's own vertex comes before all its twins.
+        for first in 0..twins.len() {
+            if points[first] as usize == first {
+                same_point(&twins, first).for_each(|vertex| points[vertex] = first as u32);
+            }
+        }
+        (mesh, points)
     }
 
     /// Drops the runs that name missing points, and the points that nothing needs if they are many.
@@ -168,7 +186,8 @@ impl Polygons<'_> {
         kept.len()
     }
 
-    fn build(mut self, topology: Topology, mut edges: Option<&mut Vec<[u32; 2]>>) -> Mesh {
+    /// Also gives the twins of the vertices, if any point may have several.
+    fn build(mut self, topology: Topology, mut edges: Option<&mut Vec<[u32; 2]>>) -> (Mesh, Vec<u32>) {
         let count = self.tidy();
         let (points, corners) = (&self.points[..count], &self.corners[..]);
         let grid = self.pattern == Pattern::Grid;
@@ -248,7 +267,7 @@ impl Polygons<'_> {
             }
         }
 
-        let Vertices { positions, mut normals, colors, uvs, .. } = vertices;
+        let Vertices { positions, mut normals, colors, uvs, twins } = vertices;
         match shading {
             Shading::Given(_) => normals.iter_mut().for_each(|normal| *normal = normal.normalize_or_zero()),
             _ if self.clockwise => normals.iter_mut().for_each(|normal| *normal = -*normal),
@@ -258,7 +277,7 @@ impl Polygons<'_> {
             indices.as_chunks_mut::<3>().0.iter_mut().for_each(|triangle| triangle.swap(1, 2));
         }
         indices.shrink_to_fit();
-        Mesh { normals, colors, uvs, ..Mesh::new(topology, positions, indices) }
+        (Mesh { normals, colors, uvs, ..Mesh::new(topology, positions, indices) }, twins)
     }
 }
 
@@ -274,28 +293,33 @@ struct Vertices {
     twins: Vec<u32>,
 }
 
+#[inline]
+fn same_point(twins: &[u32], point: usize) -> impl Iterator<Item = usize> {
+    std::iter::successors(Some(point), |&at| Some(twins[at] as usize).filter(|&next| next < LAST as usize))
+}
+
+/// Sets a vertex's value, or adds it to the end.
+#[inline]
+pub(super) fn put<T>(values: &mut Vec<T>, vertex: usize, value: Option<T>) {
+    match (value, values.get_mut(vertex)) {
+        (Some(value), Some(slot)) => *slot = value,
+        (value, _) => values.extend(value),
+    }
+}
+
 impl Vertices {
     /// A vertex of `point` with these attributes.
     #[inline]
     fn claim(&mut self, point: usize, wanted: (Option<Vec3>, Option<Rgba>, Option<Vec2>)) -> u32 {
-        fn put<T>(values: &mut Vec<T>, vertex: usize, value: Option<T>) {
-            match (value, values.get_mut(vertex)) {
-                (Some(value), Some(slot)) => *slot = value,
-                (value, _) => values.extend(value),
-            }
-        }
         let mut vertex = point;
         if self.twins[point] == UNCLAIMED {
             self.twins[point] = LAST;
         } else {
-            let twins = std::iter::successors(Some(point), |&at| {
-                Some(self.twins[at] as usize).filter(|&next| next < LAST as usize)
-            });
             let has = |&at: &usize| {
                 (self.normals.get(at).copied(), self.colors.get(at).copied(), self.uvs.get(at).copied())
                     == wanted
             };
-            if let Some(found) = twins.take(MAX_TWINS).find(has) {
+            if let Some(found) = same_point(&self.twins, point).take(MAX_TWINS).find(has) {
                 return found as u32;
             }
             vertex = self.positions.len();

@@ -31,11 +31,11 @@ impl<K, V> ByPointer<K, V> {
     }
 
     /// Removes the entries whose keys have been dropped, and shows each to `release`.
-    pub fn sweep(&mut self, mut release: impl FnMut(&V)) {
-        self.0.retain(|_, (key, value)| {
+    pub fn sweep(&mut self, mut release: impl FnMut(*const K, &V)) {
+        self.0.retain(|&address, (key, value)| {
             let alive = key.strong_count() > 0;
             if !alive {
-                release(value);
+                release(address, value);
             }
             alive
         });

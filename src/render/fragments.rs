@@ -86,7 +86,7 @@ impl Fragments {
     }
 
     pub fn sweep(&mut self) {
-        self.uploaded.sweep(|uploaded| self.ranges.give_back(uploaded.texels.clone()));
+        self.uploaded.sweep(|_, uploaded| self.ranges.give_back(uploaded.texels.clone()));
     }
 
     /// Uploads a fragment that has items, if it is new. It can be drawn after [`Self::flush`].

@@ -1,5 +1,6 @@
 //! Meshes in GPU memory. Small ones share pages, so that one draw can cover several of them.
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use bytemuck::Pod;
@@ -7,7 +8,7 @@ use bytemuck::Pod;
 use super::Gpu;
 use super::cache::ByPointer;
 use super::vertices::{self, Layout, MAX_MESHES};
-use crate::geometry::{Mesh, Topology};
+use crate::geometry::{Mesh, Revision, Topology};
 
 /// A shared page has 16-bit indices, of which WebGL2 reserves the last.
 const PAGE_VERTICES: usize = u16::MAX as usize;
@@ -18,6 +19,11 @@ const CHUNK: usize = 1 << 16;
 const MAX_STAGED: usize = 2 << 20;
 /// Pages may hold this much beyond a multiple of their live meshes before all are packed again.
 const SLACK: u64 = 24 << 20;
+
+/// A page of its own has room for this many more vertices, which a revision of its mesh may add.
+const SPARE_VERTICES: u64 = 4096;
+/// Changed stretches that lie closer than this many elements are written as one.
+const GAP: usize = 256;
 
 /// Where a mesh lies.
 #[derive(Clone, Copy)]
@@ -84,6 +90,34 @@ impl Stream {
         }
     }
 
+    /// Goes to some stretches of elements in turn, which rise, for `write` to write them again.
+    fn rewrite(
+        &mut self,
+        stride: u64,
+        stretches: &mut dyn Iterator<Item = Range<usize>>,
+        write: &mut dyn FnMut(&mut Self, Range<usize>),
+    ) {
+        let (mut stretches, mut end) = (stretches.peekable(), self.written);
+        while let Some(mut joined) = stretches.next() {
+            while let Some(next) = stretches.next_if(|next| next.start < joined.end + GAP) {
+                joined.end = next.end;
+            }
+            self.written = joined.start as u64 * stride;
+            write(self, joined);
+            end = end.max(self.written);
+        }
+        self.written = end;
+    }
+
+    fn add_vertices(&mut self, uploader: &mut Uploader, mesh: &Mesh, slot: &Slot, range: Range<usize>) {
+        let (number, first, count) = (slot.number as u16, range.start, range.len());
+        match slot.layout {
+            Layout::Plain => self.extend(uploader, count, |i| vertices::plain(mesh, number, first + i)),
+            Layout::Painted => self.extend(uploader, count, |i| vertices::painted(mesh, number, first + i)),
+            Layout::Stroke => self.extend(uploader, count, |i| vertices::stroke(mesh, number, first + i)),
+        }
+    }
+
     fn flush(&mut self, uploader: &mut Uploader) {
         let mut pending = std::mem::take(&mut self.pending);
         self.write(uploader, &pending);
@@ -115,15 +149,24 @@ impl Page {
         }
     }
 
-    fn append(&mut self, uploader: &mut Uploader, mesh: &Mesh, layout: Layout) {
+    /// Turns the page of a mesh into that of its revision.
+    fn revise(&mut self, uploader: &mut Uploader, mesh: &Mesh, slot: &Slot, revision: &Revision) {
+        let mut changed = revision.vertices.iter().map(|&vertex| vertex as usize..vertex as usize + 1);
+        self.vertices.rewrite(slot.layout.buffer().array_stride, &mut changed, &mut |stream, range| {
+            stream.add_vertices(uploader, mesh, slot, range);
+            stream.flush(uploader);
+        });
+        self.indices.rewrite(4, &mut revision.indices.iter().cloned(), &mut |stream, range| {
+            stream.write(uploader, &mesh.indices[range]);
+        });
+        self.live += 1;
+    }
+
+    fn append(&mut self, uploader: &mut Uploader, mesh: &Mesh, slot: &Slot) {
+        let layout = slot.layout;
         let (vertex_count, index_count) = layout.counts(mesh);
         let base = (self.vertices.len() / layout.buffer().array_stride) as u32;
-        let (stream, number) = (&mut self.vertices, self.meshes as u16);
-        match layout {
-            Layout::Plain => stream.extend(uploader, vertex_count, |i| vertices::plain(mesh, number, i)),
-            Layout::Painted => stream.extend(uploader, vertex_count, |i| vertices::painted(mesh, number, i)),
-            Layout::Stroke => stream.extend(uploader, vertex_count, |i| vertices::stroke(mesh, number, i)),
-        }
+        self.vertices.add_vertices(uploader, mesh, slot, 0..vertex_count);
         let index = |i| if layout == Layout::Stroke { vertices::stroke_index(i) } else { mesh.indices[i] };
         if self.shared {
             let pair = |i| [0, 1].map(|j| base.wrapping_add(index(2 * i + j)) as u16);
@@ -159,12 +202,15 @@ pub struct Meshes {
     /// For each layout, the shared page that takes the next mesh.
     open: [Option<usize>; 3],
     live_bytes: u64,
+    /// The large meshes that the last sweep found dropped. Their pages wait for revisions of them.
+    retired: Vec<(*const Mesh, Slot)>,
 }
 
 impl Meshes {
     pub fn new(gpu: &Gpu) -> Self {
         let uploader = Uploader { gpu: gpu.clone(), staged: 0 };
-        Self { uploader, slots: ByPointer::default(), pages: Vec::new(), open: [None; 3], live_bytes: 0 }
+        let (slots, pages, retired) = Default::default();
+        Self { uploader, slots, pages, open: [None; 3], live_bytes: 0, retired }
     }
 
     /// Uploads the mesh if it is new. It can be drawn after the next [`Self::flush`].
@@ -172,9 +218,28 @@ impl Meshes {
         if let Some(&slot) = self.slots.get(mesh) {
             return slot;
         }
-        let slot = self.upload(mesh);
+        let slot = self.revise(mesh).or_else(|| self.upload(mesh));
         self.slots.insert(mesh, slot);
         slot
+    }
+
+    /// Writes only what has changed, if the mesh that this one was made from has left its page.
+    fn revise(&mut self, mesh: &Mesh) -> Option<Slot> {
+        let revision = mesh.lineage.0.as_ref()?;
+        let at = self.retired.iter().position(|&(address, _)| address == revision.of.as_ptr())?;
+        let slot = Slot { planar: vertices::is_planar(mesh), ..self.retired[at].1 };
+        let page = self.pages[slot.page as usize].as_mut()?;
+        if mesh.positions.len() as u64 * slot.layout.buffer().array_stride > page.vertices.buffer.size() {
+            return None;
+        }
+        page.revise(&mut self.uploader, mesh, &slot, revision);
+        self.retired.swap_remove(at);
+        self.live_bytes += slot.bytes;
+        Some(slot)
+    }
+
+    fn free_retired(&mut self) {
+        self.retired.drain(..).for_each(|(_, slot)| self.pages[slot.page as usize] = None);
     }
 
     fn upload(&mut self, mesh: &Mesh) -> Option<Slot> {
@@ -188,7 +253,12 @@ impl Meshes {
         if needed.contains(&0) {
             return None;
         }
-        let at = if shared { self.shared_page(layout, needed) } else { self.add_page(needed, false) }?;
+        let at = if shared {
+            self.shared_page(layout, needed)?
+        } else {
+            self.free_retired();
+            self.add_page([needed[0] + SPARE_VERTICES * stride, needed[1]], false)?
+        };
         let page = self.pages[at].as_mut()?;
         let slot = Slot {
             page: at as u32,
@@ -200,7 +270,7 @@ impl Meshes {
             planar: vertices::is_planar(mesh),
             bytes: needed[0] + needed[1],
         };
-        page.append(&mut self.uploader, mesh, layout);
+        page.append(&mut self.uploader, mesh, &slot);
         if !shared {
             page.finish(&mut self.uploader);
         }
@@ -243,28 +313,31 @@ impl Meshes {
     }
 
     pub fn flush(&mut self) {
+        self.free_retired();
         self.pages.iter_mut().flatten().for_each(|page| page.finish(&mut self.uploader));
         self.uploader.staged = 0;
     }
 
     /// Forgets the meshes that were dropped, and frees the pages that held only those.
     pub fn sweep(&mut self) {
-        self.slots.sweep(|slot| {
+        self.slots.sweep(|address, slot| {
             if let Some(slot) = slot
                 && let Some(page) = &mut self.pages[slot.page as usize]
             {
                 page.live -= 1;
                 self.live_bytes -= slot.bytes;
+                self.retired.extend((!page.shared).then_some((address, *slot)));
             }
         });
         for (at, page) in self.pages.iter_mut().enumerate() {
-            page.take_if(|page| page.live == 0 && !self.open.contains(&Some(at)));
+            page.take_if(|page| page.shared && page.live == 0 && !self.open.contains(&Some(at)));
         }
     }
 
     /// Whether a few live meshes hold on to so many pages that starting again would pay.
     pub fn is_sparse(&self) -> bool {
-        self.bytes() > 8 * self.live_bytes + SLACK
+        let retired: u64 = self.retired.iter().map(|(_, slot)| slot.bytes).sum();
+        self.bytes() > 8 * self.live_bytes + retired + SLACK
     }
 
     pub fn bytes(&self) -> u64 {

@@ -11,7 +11,7 @@ use super::outline::Mask;
 use super::pipelines::{DEPTH_FORMAT, Mode, Pipelines, SAMPLES, Variant};
 use super::plan::{OUTLINED, Plan};
 use super::table::Table;
-use super::visible::{self, Culler, Frustum, Overlap};
+use super::visible::{self, Frustum, Overlap};
 use super::{Gpu, View};
 use crate::traverse::{DrawList, Fragment};
 
@@ -60,7 +60,6 @@ pub struct Renderer {
     meshes: Meshes,
     fragments: Fragments,
     looks: Looks,
-    culler: Culler,
     plan: Plan,
     planned: Planned,
     plan_table: Table,
@@ -81,7 +80,6 @@ impl Renderer {
             pipelines,
             meshes: Meshes::new(gpu),
             fragments: Fragments::new(gpu),
-            culler: Culler::default(),
             plan: Plan::default(),
             planned: Planned::default(),
             plan_table: Table::new(gpu),
@@ -145,7 +143,7 @@ impl Renderer {
             return false;
         }
         let mut visible = Vec::new();
-        self.culler.collect(root, 0, Some(&frustum), &mut visible);
+        visible::collect(root, 0, Some(&frustum), &mut visible);
         if same_scene && visible::covers(&self.planned.placements, &visible) {
             return false;
         }
@@ -159,10 +157,10 @@ impl Renderer {
                 .fold(0, |sum, placed| sum.saturating_add(placed.fragment.items.len() as u32)),
         };
         if let Some(overlay) = &view.overlay {
-            self.culler.collect(overlay, root.instances, None, &mut visible);
+            visible::collect(overlay, root.instances, None, &mut visible);
         }
         if let Some(outline) = &view.outline {
-            self.culler.collect(outline, OUTLINED, None, &mut visible);
+            visible::collect(outline, OUTLINED, None, &mut visible);
         }
 
         self.sweep();
@@ -179,7 +177,6 @@ impl Renderer {
     /// Frees what belonged to earlier scenes.
     fn sweep(&mut self) {
         self.looks.clear();
-        self.culler.sweep();
         self.fragments.sweep();
         self.meshes.sweep();
         self.looks.textures.sweep();

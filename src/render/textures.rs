@@ -29,7 +29,7 @@ impl Textures {
     }
 
     pub fn sweep(&mut self) {
-        self.images.sweep(|uploaded| uploaded.view.texture().destroy());
+        self.images.sweep(|_, uploaded| uploaded.view.texture().destroy());
     }
 
     pub fn group(&mut self, texture: &Texture) -> wgpu::BindGroup {

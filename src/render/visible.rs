@@ -5,7 +5,6 @@ use std::rc::Rc;
 use glam::{Affine3A, Vec3A};
 
 use super::View;
-use super::cache::ByPointer;
 use crate::geometry::Aabb;
 pub use crate::geometry::spatial::Verdict as Overlap;
 use crate::traverse::{Fragment, Lens};
@@ -53,53 +52,29 @@ impl Frustum {
     }
 }
 
-#[derive(Default)]
-pub struct Culler {
-    /// Whether a fragment holds a billboard at any depth. Its bounds then say too little.
-    billboards: ByPointer<Fragment, bool>,
+/// Adds the visible placements of `root` and its descendants, or all of them without a frustum.
+pub fn collect<'a>(
+    root: &'a Rc<Fragment>,
+    first: u32,
+    frustum: Option<&Frustum>,
+    found: &mut Vec<Placed<'a>>,
+) {
+    visit(Placed { fragment: root, matrix: Affine3A::IDENTITY, first, depth: 0 }, frustum, found);
 }
 
-impl Culler {
-    pub fn sweep(&mut self) {
-        self.billboards.sweep(|_| ());
+fn visit<'a>(placed: Placed<'a>, mut frustum: Option<&Frustum>, found: &mut Vec<Placed<'a>>) {
+    let Placed { fragment, matrix, first, depth } = placed;
+    match frustum.map(|frustum| frustum.overlap(&fragment.bounds.transformed(&matrix))) {
+        Some(Overlap::Outside) if !fragment.billboards => return,
+        Some(Overlap::Inside) => frustum = None,
+        _ => {}
     }
-
-    /// Adds the visible placements of `root` and its descendants, or all of them without a frustum.
-    pub fn collect<'a>(
-        &mut self,
-        root: &'a Rc<Fragment>,
-        first: u32,
-        frustum: Option<&Frustum>,
-        found: &mut Vec<Placed<'a>>,
-    ) {
-        self.visit(Placed { fragment: root, matrix: Affine3A::IDENTITY, first, depth: 0 }, frustum, found);
+    if !fragment.items.is_empty() {
+        found.push(placed);
     }
-
-    fn visit<'a>(&mut self, placed: Placed<'a>, mut frustum: Option<&Frustum>, found: &mut Vec<Placed<'a>>) {
-        let Placed { fragment, matrix, first, depth } = placed;
-        match frustum.map(|frustum| frustum.overlap(&fragment.bounds.transformed(&matrix))) {
-            Some(Overlap::Outside) if !self.has_billboard(fragment) => return,
-            Some(Overlap::Inside) => frustum = None,
-            _ => {}
-        }
-        if !fragment.items.is_empty() {
-            found.push(placed);
-        }
-        for inner in &fragment.placements {
-            let (matrix, first) =
-                (matrix * Affine3A::from(inner.matrix), first.saturating_add(inner.ordinal));
-            self.visit(Placed { fragment: &inner.fragment, matrix, first, depth: depth + 1 }, frustum, found);
-        }
-    }
-
-    fn has_billboard(&mut self, fragment: &Rc<Fragment>) -> bool {
-        if let Some(&known) = self.billboards.get(fragment) {
-            return known;
-        }
-        let found = fragment.items.iter().any(|item| item.look.billboard)
-            || fragment.placements.iter().any(|placed| self.has_billboard(&placed.fragment));
-        self.billboards.insert(fragment, found);
-        found
+    for inner in &fragment.placements {
+        let (matrix, first) = (matrix * Affine3A::from(inner.matrix), first.saturating_add(inner.ordinal));
+        visit(Placed { fragment: &inner.fragment, matrix, first, depth: depth + 1 }, frustum, found);
     }
 }
 

@@ -1,5 +1,6 @@
 //! From a shape node and the state to an item of the draw list.
 
+mod earlier;
 mod layout;
 mod listing;
 mod nurbs;
@@ -18,6 +19,7 @@ pub use listing::{Listing, Net};
 pub use primitives::parts_of;
 pub use vrml::generated_faces;
 
+use self::earlier::{Earlier, Making};
 use super::appearance::{self, Looks, Mapping, Traits};
 use super::memo::Memo;
 use super::properties::winding;
@@ -40,6 +42,9 @@ struct Input<'a, 'n> {
     faults: Vec<Fault>,
     /// The polygons' own edges, where a wireframe should not show those of the triangles.
     edges: Vec<[u32; 2]>,
+    earlier: &'a Earlier,
+    /// Set where the next version of the mesh can be made from this one.
+    making: Option<Making>,
 }
 
 impl Input<'_, '_> {
@@ -57,7 +62,9 @@ impl Input<'_, '_> {
 
     fn fill(&mut self, polygons: Polygons) -> Mesh {
         if self.state.choice(Slot::Style) == "FILLED" {
-            return polygons.mesh(Topology::Triangles);
+            self.making = Making::of(self.node, &polygons);
+            let revised = self.making.as_ref().and_then(|making| self.earlier.revise(making, &polygons));
+            return revised.unwrap_or_else(|| polygons.mesh(Topology::Triangles));
         }
         let (mesh, edges) = polygons.mesh_and_edges();
         self.edges = edges;
@@ -75,6 +82,7 @@ struct About {
 #[derive(Default)]
 pub(super) struct Shapes {
     meshes: Memo<Mesh, About>,
+    earlier: Earlier,
     looks: Memo<Look>,
     shared_looks: Looks,
     images: Memo<Image>,
@@ -99,8 +107,9 @@ impl Shapes {
     ) -> Option<Item> {
         let (key, scale) =
             primitives::key_and_scale(node).map_or((node.id << 16, None), |(key, scale)| (key, Some(scale)));
-        let (mesh, about) =
-            self.meshes.get_or(mix(key, context.shaded.into()), state, || build(node, state, context));
+        let (mesh, about) = self.meshes.get_or(mix(key, context.shaded.into()), state, || {
+            build(node, state, context, &mut self.earlier)
+        });
         if let Some(found) = &about.faults {
             faults.extend_from_slice(found);
         }
@@ -148,7 +157,12 @@ impl Shapes {
     }
 }
 
-fn build<'n>(node: &'n Node, state: &State<'n>, context: &Context) -> (Rc<Mesh>, About) {
+fn build<'n>(
+    node: &'n Node,
+    state: &State<'n>,
+    context: &Context,
+    earlier: &mut Earlier,
+) -> (Rc<Mesh>, About) {
     let style = state.choice(Slot::Style);
     if style == "INVISIBLE" {
         return Default::default();
@@ -160,6 +174,8 @@ fn build<'n>(node: &'n Node, state: &State<'n>, context: &Context) -> (Rc<Mesh>,
         fonts: context.fonts,
         faults: Vec::new(),
         edges: Vec::new(),
+        earlier,
+        making: None,
     };
     let kind = node.kind.spec().behaviour;
     let mut mesh = match kind {
@@ -180,10 +196,12 @@ fn build<'n>(node: &'n Node, state: &State<'n>, context: &Context) -> (Rc<Mesh>,
     if !billboard && !mesh.indices.is_empty() {
         if state.choice(Slot::ComplexityType) == "BOUNDING_BOX" {
             mesh = primitives::bounding_box(&mut input, mesh);
+            input.making = None;
         }
+        let edges = std::mem::take(&mut input.edges);
         mesh = match (style, mesh.topology) {
-            ("LINES", Topology::Triangles) => mesh.outlined(Topology::Lines, input.edges),
-            ("POINTS", Topology::Triangles | Topology::Lines) => mesh.outlined(Topology::Points, input.edges),
+            ("LINES", Topology::Triangles) => mesh.outlined(Topology::Lines, edges),
+            ("POINTS", Topology::Triangles | Topology::Lines) => mesh.outlined(Topology::Points, edges),
             _ => mesh,
         };
     }
@@ -200,7 +218,12 @@ fn build<'n>(node: &'n Node, state: &State<'n>, context: &Context) -> (Rc<Mesh>,
             _ => billboard,
         },
     };
-    (Rc::new(mesh), About { traits, faults: (!input.faults.is_empty()).then(|| input.faults.into()) })
+    let (mesh, Input { faults, making, .. }) = (Rc::new(mesh), &mut input);
+    let about = About { traits, faults: (!faults.is_empty()).then(|| std::mem::take(faults).into()) };
+    if let Some(making) = making.take() {
+        earlier.remember(making, &mesh);
+    }
+    (mesh, about)
 }
 
 /// The node that computes texture coordinates, if one is in force.

@@ -134,3 +134,33 @@ fn any_series_of_scenes_draws_as_its_instances_would_one_by_one() {
         }
     });
 }
+
+#[test]
+fn a_large_mesh_with_a_moved_point_is_revised_in_place_and_looks_as_if_read_afresh() {
+    use ivlab::document::Document;
+    const SIDE: usize = 190;
+    let points: String = (0..SIDE * SIDE).map(|at| format!("{} {} 0,", at % SIDE, at / SIDE)).collect();
+    let cells = (0..SIDE * (SIDE - 1)).filter(|at| at % SIDE < SIDE - 1);
+    let faces: String = cells.map(|a| format!("{a} {} {} {} -1 ", a + 1, a + SIDE + 1, a + SIDE)).collect();
+    let view = from(Vec3::new(92.0, 84.0, 8.0), Vec3::new(90.0, 90.0, 0.0));
+    for mut text in [
+        format!("ShapeHints {{ creaseAngle 0.8 }} Coordinate3 {{ point [{points}] }} IndexedFaceSet {{ coordIndex [{faces}] }}"),
+        format!("#VRML V2.0 utf8\nShape {{ appearance Appearance {{ material Material {{}} }} geometry IndexedFaceSet {{
+            creaseAngle 0.8 coord Coordinate {{ point [{points}] }} coordIndex [{faces}] }} }}"),
+    ] {
+        let (mut canvas, mut document) = (Canvas::new(), Document::from_text("sheet", text.clone()));
+        let mut last = canvas.0.render(&document.picture(), &view).unwrap().0;
+        for (point, height) in [(",90 90 ", "3"), (",91 90 ", "2"), (",90 90 ", "0")] {
+            let at = text.find(point).unwrap() + point.len();
+            text.replace_range(at..=at, height);
+            document.edit("sheet", at..at + 1, height);
+            let list = document.picture();
+            list.root.each_of(&(0..1), |_, _| false, |item, _, _| assert!(item.mesh.lineage.0.is_some()));
+            let picture = canvas.0.render(&list, &view).unwrap().0;
+            let mut fresh = Document::from_text("sheet", text.clone());
+            assert!(picture != last && picture == Canvas::new().0.render(&fresh.picture(), &view).unwrap().0);
+            assert_eq!(document.info(), fresh.info());
+            last = picture;
+        }
+    }
+}

@@ -117,6 +117,7 @@ fn fragment(items: Vec<Item>, placed: impl IntoIterator<Item = (Affine3, Rc<Frag
     for item in items {
         all.bounds = all.bounds.union(item.bounds(&Affine3A::IDENTITY));
         all.triangles += item.mesh.triangle_count() as u64;
+        all.billboards |= item.look.billboard;
         all.items.push(Item { ordinal: all.instances, ..item });
         all.instances += 1;
     }
@@ -124,6 +125,7 @@ fn fragment(items: Vec<Item>, placed: impl IntoIterator<Item = (Affine3, Rc<Frag
         let ordinal = all.instances;
         all.bounds = all.bounds.union(fragment.bounds.transformed(&matrix.into()));
         all.triangles += fragment.triangles;
+        all.billboards |= fragment.billboards;
         all.instances += fragment.instances;
         all.placements.push(Placement { matrix, fragment, ordinal });
     }
