@@ -101,6 +101,24 @@ impl Document {
         document
     }
 
+    /// Another document with the same files, fonts and time, to try edits on.
+    #[must_use]
+    pub fn fork(&self) -> Self {
+        let setting = Setting { viewer: None, ..self.setting.clone() };
+        Self { files: self.files.clone(), main: self.main.clone(), setting, ..Self::new() }
+    }
+
+    /// Takes the fonts that another document has been given. Tells whether any was new.
+    pub fn take_fonts(&mut self, other: &Self) -> bool {
+        let count = self.setting.fonts.len();
+        self.setting.fonts.extend(other.setting.fonts.clone());
+        let is_new = self.setting.fonts.len() > count;
+        if is_new {
+            (self.cache, self.truth, self.display, self.diagnostics) = Default::default();
+        }
+        is_new
+    }
+
     /// Adds or replaces a scene, an image or a font that [`missing`](Self::missing) named. The
     /// first scene becomes the main one.
     pub fn insert(&mut self, name: &str, bytes: Vec<u8>) -> Result<(), ImportError> {

@@ -10,18 +10,20 @@ use crate::geometry::Image;
 use crate::scene::{Content, Files};
 use crate::syntax::{self, Encoding, Flags, ImportError, Text, Tree};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Workspace {
     files: BTreeMap<String, File>,
     /// Whether a binary file's text is made only on demand.
     pub defers_text: bool,
 }
 
+#[derive(Clone)]
 enum File {
     Source(Source),
     Image { bytes: Vec<u8>, decoded: OnceCell<Result<Rc<Image>, String>> },
 }
 
+#[derive(Clone)]
 pub(super) struct Source {
     pub text: Text,
     pub encoding: Encoding,

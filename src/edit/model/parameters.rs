@@ -94,6 +94,15 @@ impl Parameters {
     }
 }
 
+/// Gives parameters values that are spelt as on the command line, by editing the document's text.
+pub fn assign(document: &mut Document, values: &[(String, String)]) -> Result<(), Declined> {
+    for (name, value) in values {
+        let edits = Parameters::of(document).set(document, name, value)?;
+        edit::apply(document, &edits);
+    }
+    Ok(())
+}
+
 pub(super) fn same_place(a: &Located, b: &Located) -> bool {
     a.start == b.start && a.file == b.file
 }

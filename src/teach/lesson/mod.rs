@@ -13,6 +13,7 @@
 //! assert!(!checker.check(&mut lesson.open(step).unwrap()).passed());
 //! ```
 
+mod changes;
 mod check;
 mod keys;
 mod locate;
@@ -20,21 +21,28 @@ mod markdown;
 mod read;
 mod rules;
 mod scenes;
+mod written;
 
 use std::collections::BTreeMap;
 use std::fmt;
 
 use glam::Vec3;
 
-pub use check::{Case, Checker, Finding, Flaw, Verdict};
+pub use check::{Case, Checker, Finding, Flaw, MAX_PARTS, MAX_SUBMISSION, Verdict};
+pub use keys::SETTINGS;
 pub use locate::locate;
 pub use markdown::{Align, Block, Inline, Link, plain};
 pub use rules::Rule;
+pub use scenes::{assemble, supply};
 
 /// The newest version of the format.
 pub const FORMAT: u32 = 1;
 /// The most bytes that a lesson's Markdown may have, with the scenes inside it.
 pub const MAX_TEXT: usize = 4 << 20;
+/// The most steps that a lesson may have.
+pub const MAX_STEPS: usize = 200;
+/// The most combinations of a time and parameter values that an exercise may ask for.
+pub const MAX_CASES: usize = 64;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Lesson {
@@ -48,6 +56,8 @@ pub struct Lesson {
     pub problems: Vec<Problem>,
     /// Scenes and pictures, those of `scene` blocks too, by their names as seen from the Markdown file.
     pub files: BTreeMap<String, Vec<u8>>,
+    /// For each `scene` block, what to add to a line of its file to get that of the Markdown.
+    scene_lines: BTreeMap<String, isize>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -62,6 +72,8 @@ pub struct Step {
     pub exercise: Option<Exercise>,
     /// The line of each key in its block, for messages.
     key_lines: BTreeMap<String, usize>,
+    /// The links in its text and its hints, each with its line.
+    links: Vec<(usize, Link)>,
 }
 
 /// What a step shows.
@@ -170,6 +182,13 @@ impl Lesson {
     /// The same from all the files of a workspace. `None` if it is no lesson.
     pub fn from_files(files: Vec<(String, Vec<u8>)>) -> Option<Self> {
         read::workspace(files)
+    }
+
+    /// A lesson whose one exercise is to match the scene `target`, which is among `files`, from nothing.
+    pub fn matching(target: &str, files: Vec<(String, Vec<u8>)>) -> Self {
+        let exercise = Some(Exercise { target: target.into(), ..Exercise::default() });
+        let step = Step { id: target.into(), title: target.into(), line: 1, exercise, ..Step::default() };
+        Self { file: target.into(), steps: vec![step], files: files.into_iter().collect(), ..Self::default() }
     }
 
     pub fn step(&self, id: &str) -> Option<&Step> {

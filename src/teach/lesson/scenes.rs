@@ -4,9 +4,8 @@ use std::collections::BTreeMap;
 
 use glam::Vec3;
 
-use super::markdown::{Link, links};
-use super::{Checker, Lesson, Problem, Step, View, Viewpoint, locate};
-use crate::document::{Bookmark, Document};
+use super::{Checker, Lesson, Link, Problem, Step, View, Viewpoint, locate};
+use crate::document::{Bookmark, Diagnostic, Document};
 use crate::edit::model::parameters;
 use crate::geometry::Aabb;
 use crate::syntax::{Severity, quote};
@@ -28,13 +27,16 @@ impl View {
     pub fn point_at(&self, document: &mut Document) -> Vec<&str> {
         document.set_time(self.time);
         let mut lost = Vec::new();
-        let mut find = |node| locate(document, node).map_err(|_| lost.push(node)).ok();
-        let selected = self.select.as_deref().and_then(&mut find);
-        let marks = self.marks.iter();
-        let marks: Vec<_> =
-            marks.filter_map(|(tag, node)| Some(Bookmark { tag, path: find(node)?, number: 0 })).collect();
-        document.select(selected);
-        document.bookmarks = marks;
+        document.select(None);
+        document.bookmarks.clear();
+        let marks = self.marks.iter().map(|(tag, node)| (Some(*tag), node));
+        for (tag, node) in self.select.iter().map(|node| (None, node)).chain(marks) {
+            match (locate(document, node), tag) {
+                (Ok(path), Some(tag)) => document.bookmarks.push(Bookmark { tag, path, number: 0 }),
+                (Ok(path), None) => document.select(Some(path)),
+                (Err(_), _) => lost.push(node.as_str()),
+            }
+        }
         lost
     }
 }
@@ -47,9 +49,9 @@ impl Step {
 }
 
 /// A document with `main` and those of `files` that it includes, however deeply.
-pub(super) fn assemble(main: &str, files: &BTreeMap<String, Vec<u8>>) -> Result<Document, String> {
+pub fn assemble(main: &str, files: &BTreeMap<String, Vec<u8>>) -> Result<Document, String> {
     let mut document = Document::new();
-    let bytes = files.get(main).ok_or_else(|| format!("the lesson has no file {}", quote(main)))?;
+    let bytes = files.get(main).ok_or_else(|| format!("there is no file {}", quote(main)))?;
     document.insert(main, bytes.clone()).map_err(|error| format!("{main}: {error}"))?;
     if document.main() != main {
         return Err(format!("{main} is a picture, not a scene"));
@@ -59,7 +61,7 @@ pub(super) fn assemble(main: &str, files: &BTreeMap<String, Vec<u8>>) -> Result<
 }
 
 /// Gives a document those of `files` that it asks for.
-pub(super) fn supply(document: &mut Document, files: &BTreeMap<String, Vec<u8>>) {
+pub fn supply(document: &mut Document, files: &BTreeMap<String, Vec<u8>>) {
     let base = |name: &str| name.rsplit('/').next().unwrap_or_default().to_ascii_lowercase();
     let mut tried = rustc_hash::FxHashSet::default();
     loop {
@@ -89,12 +91,15 @@ impl Lesson {
         let scene = scene.ok_or_else(|| step.problem(key, "this step has no scene".into()))?;
         let mut document = assemble(scene, &self.files).map_err(|cause| step.problem(key, cause))?;
         for name in step.exercise.iter().flat_map(|exercise| &exercise.files) {
-            if let Some(bytes) = self.files.get(name).filter(|_| document.bytes(name).is_none()) {
-                let inserted = document.insert(name, bytes.clone());
-                inserted.map_err(|error| step.problem("files", format!("{name}: {error}")))?;
+            // A scene comes with what it includes.
+            let included = assemble(name, &self.files).unwrap_or_default();
+            for name in included.names().chain([name.as_str()]) {
+                if let Some(bytes) = self.files.get(name).filter(|_| document.bytes(name).is_none()) {
+                    let inserted = document.insert(name, bytes.clone());
+                    inserted.map_err(|error| step.problem("files", format!("{name}: {error}")))?;
+                }
             }
         }
-        supply(&mut document, &self.files);
         parameters::assign(&mut document, &step.view.set).map_err(|cause| step.problem("set", cause.0))?;
         step.view.point_at(&mut document);
         Ok(document)
@@ -118,15 +123,18 @@ impl Lesson {
         let mut document = self.open(step)?;
         // An exercise may start from a broken scene, which the student is to mend.
         if step.key_lines.contains_key("scene") {
-            problems.extend(first_error(&mut document).map(|cause| step.problem("scene", cause)));
+            problems.extend(self.scene_problem(step, "scene", &mut document));
         }
         let marked = step.view.marks.iter().map(|(tag, node)| (tag.split('.').next().unwrap_or(tag), node));
-        let linked = links(&step.body).into_iter().filter_map(|link| match link {
-            Link::Node(node) => Some(("", node)),
-            _ => None,
-        });
-        for (key, node) in step.view.select.iter().map(|node| ("select", node)).chain(marked).chain(linked) {
+        for (key, node) in step.view.select.iter().map(|node| ("select", node)).chain(marked) {
             problems.extend(locate(&mut document, node).err().map(|cause| step.problem(key, cause)));
+        }
+        for (line, link) in &step.links {
+            if let Link::Node(node) = link {
+                problems.extend(
+                    locate(&mut document, node).err().map(|message| Problem { line: *line, message }),
+                );
+            }
         }
         if step.exercise.is_some() {
             let mut checker = Checker::new(self, step)?;
@@ -140,11 +148,17 @@ impl Lesson {
         }
         Ok(())
     }
+
+    /// The first error of the scene that a step's key names. In a `scene` block it is at its own line.
+    pub(super) fn scene_problem(&self, step: &Step, key: &str, document: &mut Document) -> Option<Problem> {
+        let Diagnostic { file, line, column, message, .. } = first_error(document)?;
+        Some(match self.scene_lines.get(&file) {
+            Some(&offset) => Problem { line: line.saturating_add_signed(offset).max(1), message },
+            None => step.problem(key, format!("{file}:{line}:{column}: {message}")),
+        })
+    }
 }
 
-/// The first error of a scene, with its place.
-pub(super) fn first_error(document: &mut Document) -> Option<String> {
-    let diagnostics = document.diagnostics();
-    let error = diagnostics.iter().find(|diagnostic| diagnostic.severity == Severity::Error)?;
-    Some(format!("{}:{}:{}: {}", error.file, error.line, error.column, error.message))
+pub(super) fn first_error(document: &mut Document) -> Option<Diagnostic> {
+    document.diagnostics().into_iter().find(|diagnostic| diagnostic.severity == Severity::Error)
 }

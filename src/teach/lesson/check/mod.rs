@@ -1,10 +1,21 @@
 //! Checks a student's scene against an exercise's target, by what both draw.
 
-use std::rc::Rc;
+mod checker;
+mod describe;
+mod feedback;
+mod gauge;
+mod looks;
+mod moments;
+mod pairing;
+mod part;
+mod reuse;
+mod surface;
 
-use super::{Inline, Lesson, Problem, Step};
-use crate::document::{Document, Path};
-use crate::traverse::Fragment;
+pub use checker::{Checker, MAX_SUBMISSION};
+pub use part::MAX_PARTS;
+
+use super::Inline;
+use crate::document::Path;
 
 /// A time and parameter values at which the scenes are compared.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -63,19 +74,10 @@ impl Verdict {
     }
 }
 
-// The signatures that follow are fixed. Their bodies come with the `mod lesson` line.
-//
-// impl Finding { pub fn inlines(&self) -> Vec<Inline> }
-//
-// /// Keeps the target's geometry, so make one for each exercise and keep it.
-// impl Checker {
-//     pub fn new(lesson: &Lesson, step: &Step) -> Result<Self, Problem>
-//     /// Leaves the document's text, clock and selection as they were.
-//     pub fn check(&mut self, student: &mut Document) -> Verdict
-//     /// The target at the student's time and parameter values: for `Overlay::ghost(pen, &root, &(0..root.instances), IDENTITY)`.
-//     pub fn ghost(&mut self, student: &mut Document) -> Rc<Fragment>
-// }
-//
-// pub fn locate(document: &mut Document, node: &str) -> Result<Path, String>     (in locate.rs)
-// impl Display for Rule                                                           (in rules.rs)
-// pub fn assign(document: &mut Document, values: &[(String, String)]) -> Result<(), Declined>   (edit::model::parameters)
+impl Finding {
+    /// The message, with what stands between backticks as code.
+    pub fn inlines(&self) -> Vec<Inline> {
+        let pieces = self.message.split('`').zip([Inline::Text, Inline::Code].into_iter().cycle());
+        pieces.filter(|piece| !piece.0.is_empty()).map(|(words, inline)| inline(words.into())).collect()
+    }
+}

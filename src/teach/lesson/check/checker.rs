@@ -1,0 +1,322 @@
+//! Runs an exercise's cases and rules on a student's scene.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use super::feedback::remarks;
+use super::gauge::{Budget, Gauge};
+use super::pairing::Pairing;
+use super::part::{Drawn, MAX_PARTS};
+use super::{Case, Finding, Flaw, Verdict, reuse};
+use crate::document::{Diagnostic, Document, Path};
+use crate::edit::model::parameters::{self, Parameters};
+use crate::edit::{self, number};
+use crate::scene::Need;
+use crate::syntax::{NodeId, quote};
+use crate::teach::lesson::read::unknown;
+use crate::teach::lesson::rules::Demand;
+use crate::teach::lesson::scenes::first_error;
+use crate::teach::lesson::written::Written;
+use crate::teach::lesson::{Aspects, Exercise, Lesson, Problem, Step, assemble, supply};
+use crate::traverse::Fragment;
+
+/// The most bytes of text that a student's scene may have, in all its files.
+pub const MAX_SUBMISSION: usize = 16 << 20;
+const MAX_FINDINGS: usize = 12;
+/// For deciding all of an exercise's cases, and then for explaining the one that fails.
+const BUDGETS: [usize; 2] = [100_000_000, 10_000_000];
+
+/// Keeps the target's geometry, so make one for each exercise and keep it.
+pub struct Checker {
+    exercise: Exercise,
+    target: Document,
+    /// The first is the target as it is written, at the first time.
+    cases: Vec<Case>,
+    goals: Vec<Drawn>,
+    /// The nodes of the start, and the other files that the student is given.
+    start: Vec<Written>,
+    handouts: BTreeMap<String, Vec<u8>>,
+    /// A copy of the target that follows the student's sliders, and the scene that it last followed.
+    ghost: Option<(Document, NodeId)>,
+}
+
+fn capitalised(words: &str) -> String {
+    let mut letters = words.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}
+
+fn finding(flaw: Flaw, words: &str, path: Option<Path>, case: &Case) -> Finding {
+    Finding { flaw, message: capitalised(words), path, ghost: None, case: case.clone() }
+}
+
+fn path_of(document: &mut Document, ordinal: u32) -> Option<Path> {
+    document.traverse(|traversal, cache| traversal.path_of(cache, ordinal)).flatten()
+}
+
+/// Each set of values at each time. A parameter that any `try` names is set in all cases, so that it
+/// makes no difference where the student has left its slider.
+fn cases(exercise: &Exercise, time: f64, target: &mut Document) -> Result<Vec<Case>, String> {
+    let (parameters, mut written) = (Parameters::of(target), BTreeMap::new());
+    for (name, _) in exercise.tries.iter().flatten() {
+        if let Some(parameter) = parameters.named(name).map_err(|cause| cause.0)?.first() {
+            let values = parameter.values(&parameter.at.node).into_iter().map(number);
+            written.insert(name.clone(), values.collect::<Vec<_>>().join(","));
+        }
+    }
+    let times = if exercise.times.is_empty() { vec![time] } else { exercise.times.clone() };
+    let mut cases = Vec::new();
+    for values in std::iter::once(&Vec::new()).chain(&exercise.tries) {
+        let mut set = written.clone();
+        set.extend(values.iter().cloned());
+        cases.extend(times.iter().map(|&time| Case { time, set: set.clone().into_iter().collect() }));
+    }
+    Ok(cases)
+}
+
+impl Checker {
+    pub fn new(lesson: &Lesson, step: &Step) -> Result<Self, Problem> {
+        let exercise = step.exercise.clone();
+        let exercise = exercise.ok_or_else(|| step.problem("", "this step is no exercise".into()))?;
+        let mut target =
+            assemble(&exercise.target, &lesson.files).map_err(|cause| step.problem("target", cause))?;
+        if let Some(problem) = lesson.scene_problem(step, "target", &mut target) {
+            return Err(problem);
+        }
+        if let Some(missing) = target.scene().missing.iter().find(|missing| missing.kind == Need::Scene) {
+            return Err(step.problem("target", format!("the target needs the file {}", quote(&missing.name))));
+        }
+        let cases =
+            cases(&exercise, step.view.time, &mut target).map_err(|cause| step.problem("try", cause))?;
+        let (mut start, mut handouts) = (Vec::new(), BTreeMap::new());
+        if step.view.scene.is_some() {
+            let mut document = lesson.open(step)?;
+            let others = document.names().filter(|name| *name != document.main());
+            handouts
+                .extend(others.filter_map(|name| Some((name.into(), document.bytes(name)?.into_owned()))));
+            if !exercise.rules.is_empty() {
+                let too_large = || step.problem("start", "the start has too many nodes for rules".into());
+                start = Written::all(&document.scene()).ok_or_else(too_large)?;
+            }
+        }
+        let mut checker = Self { exercise, target, cases, goals: Vec::new(), start, handouts, ghost: None };
+        checker.draw_goals().map_err(|(key, cause)| step.problem(key, cause))?;
+        if checker.goals.iter().all(|goal| goal.parts.is_empty()) && checker.target.missing().is_empty() {
+            return Err(step.problem("target", "the target draws nothing".into()));
+        }
+        for rule in &checker.exercise.rules {
+            let fault = match &rule.demand {
+                Demand::Reuse(name) => {
+                    let names = checker.goals[0].usages.iter().filter_map(|usage| usage.name.as_deref());
+                    match names.clone().filter(|other| other == name).count() {
+                        0 => Some(unknown("the target draws no node", name, names.take(1000))),
+                        1 => Some(format!("the target uses {} only once", quote(name))),
+                        _ => None,
+                    }
+                }
+                Demand::Change(allowed) => allowed.unknown_name(&checker.start),
+                _ => None,
+            };
+            fault.map_or(Ok(()), |message| Err(Problem { line: rule.line, message }))?;
+        }
+        Ok(checker)
+    }
+
+    /// The error has the key that is to blame.
+    fn draw_goals(&mut self) -> Result<(), (&'static str, String)> {
+        let (mut target, budget) = (self.target.fork(), Budget::new(BUDGETS[0] / 2));
+        let too_large = format!("the target is too large to check: the limit is {MAX_PARTS} parts");
+        let draw = |case: &Case| {
+            parameters::assign(&mut target, &case.set).map_err(|cause| ("try", cause.0))?;
+            target.set_time(case.time);
+            Drawn::of(&mut target, &budget).ok_or(("target", too_large.clone()))
+        };
+        self.goals = self.cases.iter().map(draw).collect::<Result<_, _>>()?;
+        Ok(())
+    }
+
+    /// The page fetches fonts for the student's scene, and the target's texts need them too.
+    fn take_fonts(&mut self, student: &Document) {
+        if self.target.take_fonts(student) {
+            self.ghost = None;
+            // It was drawn once already, and keeps that drawing if a font takes it past a limit.
+            _ = self.draw_goals();
+        }
+    }
+
+    /// Gives a submission those of the exercise's files that it includes and does not have.
+    pub fn hand_out(&self, student: &mut Document) {
+        supply(student, &self.handouts);
+    }
+
+    /// What the target draws at the student's time, and with the student's values of the parameters that
+    /// the exercise tries.
+    pub fn ghost(&mut self, student: &mut Document) -> Rc<Fragment> {
+        self.take_fonts(student);
+        let (ghost, followed) = self.ghost.get_or_insert_with(|| (self.target.fork(), 0));
+        let (scene, tried) = (student.scene(), &self.cases[0].set);
+        if !tried.is_empty() && std::mem::replace(followed, scene.root.id) != scene.root.id {
+            for own in
+                Parameters::of(student).distinct().filter(|own| tried.iter().any(|set| set.0 == own.name))
+            {
+                let values = own.values(&own.at.node);
+                let twins = Parameters::of(ghost).list.into_iter();
+                let twins = twins.filter(|twin| twin.name == own.name && twin.numbers.len() == values.len());
+                let edits: Vec<_> =
+                    twins.flat_map(|twin| twin.set(ghost, &values).unwrap_or_default()).collect();
+                edit::apply(ghost, &edits);
+            }
+        }
+        ghost.set_time(student.time());
+        ghost.draw_list().root.clone()
+    }
+
+    /// A target must pass its own exercise.
+    pub(in crate::teach::lesson) fn check_target(&mut self) -> Verdict {
+        self.check(&mut self.target.fork())
+    }
+
+    /// Leaves the document's text, clock and selection as they were.
+    pub fn check(&mut self, student: &mut Document) -> Verdict {
+        self.take_fonts(student);
+        let mut verdict = Verdict { parts: self.goals[0].parts.len(), ..Verdict::default() };
+        let time = student.time();
+        let checked = self.admit(student).and_then(|()| match self.exercise.tries.is_empty() {
+            true => self.run(student, &mut verdict),
+            false => self.run(&mut student.fork(), &mut verdict),
+        });
+        student.set_time(time);
+        if let Err(finding) = checked {
+            verdict.matched = 0;
+            verdict.unmatched = self.goals[0].parts.iter().map(|part| part.ordinal).collect();
+            verdict.findings = vec![*finding];
+        }
+        verdict.findings.truncate(MAX_FINDINGS);
+        verdict
+    }
+
+    fn refusal(&self, flaw: Flaw, words: &str) -> Box<Finding> {
+        Box::new(finding(flaw, words, None, &self.cases[0]))
+    }
+
+    fn too_large(&self) -> Box<Finding> {
+        let parts = self.goals[0].parts.len();
+        self.refusal(
+            Flaw::Limit,
+            &format!("the scene is too large to check. The ghost's parts number {parts}."),
+        )
+    }
+
+    /// Whether the scene can be compared at all.
+    fn admit(&mut self, student: &mut Document) -> Result<(), Box<Finding>> {
+        let texts = student.names().filter_map(|name| student.text(name));
+        if texts.map(|text| text.as_str().len()).sum::<usize>() > MAX_SUBMISSION {
+            let words = format!("the scene's text is over the limit of {} MB.", MAX_SUBMISSION >> 20);
+            return Err(self.refusal(Flaw::Limit, &words));
+        }
+        let scene = student.scene();
+        if let Some(missing) = scene.missing.iter().find(|missing| missing.kind == Need::Scene) {
+            let words = format!("the scene includes {}, which is not among its files.", quote(&missing.name));
+            return Err(self.refusal(Flaw::Broken, &words));
+        }
+        if let Some(Diagnostic { file, line, message, .. }) = first_error(student) {
+            let place = if file == student.main() { String::new() } else { format!(" of {}", quote(&file)) };
+            return Err(
+                self.refusal(Flaw::Broken, &format!("there is an error in line {line}{place}: {message}."))
+            );
+        }
+        let solution = self.target.text(self.target.main()).map(|text| text.as_str());
+        let is_solution = |file: &&Rc<str>| {
+            !self.handouts.contains_key(&***file) && student.text(file).map(|text| text.as_str()) == solution
+        };
+        if let Some(file) = scene.files.iter().skip(1).find(is_solution) {
+            let words = format!("the scene includes {}, which is the exercise's own solution.", quote(file));
+            return Err(self.refusal(Flaw::Rule, &words));
+        }
+        if self.target.missing().iter().any(|missing| missing.kind == Need::Font) {
+            return Err(self.refusal(Flaw::Missing, "a text is missing, or is in another font."));
+        }
+        Ok(())
+    }
+
+    fn run(&self, student: &mut Document, verdict: &mut Verdict) -> Result<(), Box<Finding>> {
+        let Exercise { tolerance, aspects, ref rules, .. } = self.exercise;
+        let written = if rules.is_empty() { Some(Vec::new()) } else { Written::all(&student.scene()) };
+        let written = written.ok_or_else(|| self.too_large())?;
+        let mut gauge = Gauge { tolerance, aspects, scene_size: 1.0, budget: Budget::new(BUDGETS[0]) };
+        let mut broken_rules = Vec::new();
+        for (index, (case, goal)) in self.cases.iter().zip(&self.goals).enumerate() {
+            parameters::assign(student, &case.set)
+                .map_err(|cause| self.refusal(Flaw::Broken, &format!("{}.", cause.0)))?;
+            student.set_time(case.time);
+            let own = Drawn::of(student, &gauge.budget).ok_or_else(|| self.too_large())?;
+            gauge.scene_size =
+                Some(goal.bounds().size().length()).filter(|size| size.is_normal()).unwrap_or(1.0);
+            let pairing = Pairing::new(&gauge, &goal.parts, &own.parts);
+            if gauge.budget.left() == 0 {
+                return Err(self.too_large());
+            }
+            let mut wrong = pairing.missing();
+            if index == 0 {
+                for rule in rules {
+                    let broken = match &rule.demand {
+                        Demand::Reuse(_) if !wrong.is_empty() => None,
+                        Demand::Reuse(name) => {
+                            reuse::unshared(name, goal, &own, &pairing).map(|(count, ordinal)| {
+                                let words = format!("Here it takes more than one node to draw all {count}.");
+                                (words, ordinal.and_then(|ordinal| path_of(student, ordinal)))
+                            })
+                        }
+                        _ => {
+                            let draws = |kind| own.usages.iter().any(|usage| usage.kind == kind);
+                            let triangles = own.parts.iter().map(|part| part.mesh.triangle_count()).sum();
+                            rule.breach(&self.start, &written, &draws, triangles)
+                        }
+                    };
+                    broken_rules
+                        .extend(broken.map(|(words, path)| {
+                            finding(Flaw::Rule, &format!("{rule} {words}"), path, case)
+                        }));
+                }
+            }
+            wrong.extend(pairing.unlike.iter().map(|pair| pair.0));
+            wrong.sort_unstable();
+            wrong.dedup();
+            if index == 0 || !wrong.is_empty() || !pairing.surplus().is_empty() {
+                (verdict.parts, verdict.matched) = (goal.parts.len(), goal.parts.len() - wrong.len());
+                verdict.unmatched = wrong.iter().map(|&part| goal.parts[part].ordinal).collect();
+            }
+            let explaining = Gauge { aspects: Aspects::empty(), budget: Budget::new(BUDGETS[1]), ..gauge };
+            let room = MAX_FINDINGS - broken_rules.len().min(MAX_FINDINGS / 2);
+            for remark in remarks(&explaining, &goal.parts, &own.parts, &pairing, room) {
+                let path = remark.own.and_then(|part| path_of(student, own.parts[part].ordinal));
+                let lead = if verdict.findings.is_empty() { self.lead(index) } else { String::new() };
+                let ghost = remark.goal.map(|part| goal.parts[part].ordinal);
+                verdict
+                    .findings
+                    .push(Finding { ghost, ..finding(remark.flaw, &(lead + &remark.message), path, case) });
+            }
+            if !verdict.findings.is_empty() {
+                break;
+            }
+        }
+        verdict.findings.append(&mut broken_rules);
+        Ok(())
+    }
+
+    /// Says which case has failed, where that is not plain.
+    fn lead(&self, index: usize) -> String {
+        let (first, case) = (&self.cases[0], &self.cases[index]);
+        let words = |case: &Case, other: &Case| {
+            let set = case.set.iter().filter(|set| !other.set.contains(set));
+            let set: Vec<_> = set.map(|(name, value)| format!("{} = {value}", quote(name))).collect();
+            let time = (case.time != other.time).then(|| format!("at time {}", number(case.time as f32)));
+            let set = (!set.is_empty()).then(|| format!("with {}", set.join(", ")));
+            time.into_iter().chain(set).collect::<Vec<_>>().join(" ")
+        };
+        match first == case {
+            true if self.exercise.times.is_empty() => String::new(),
+            true => format!("at time {}, ", number(case.time as f32)),
+            false => format!("right {}, but not {}: ", words(first, case), words(case, first)),
+        }
+    }
+}
