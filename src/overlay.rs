@@ -10,8 +10,6 @@ use rustc_hash::FxHashMap;
 use crate::geometry::{Aabb, Mesh, Rgba, Topology};
 use crate::traverse::{Fragment, Item, Look, Material, Picking, Placement, Sides};
 
-/// Red, green and blue, for X, Y and Z.
-pub const AXIS_COLORS: [Rgba; 3] = [[229, 72, 77, 255], [62, 168, 75, 255], [59, 130, 246, 255]];
 /// The number of segments in a whole circle.
 const ROUND: f32 = 64.0;
 

@@ -35,7 +35,9 @@ pub fn tidy<const N: usize>(values: [f32; N]) -> [f32; N] {
 
 /// A string with its quotes and escapes.
 pub fn quoted(text: &str) -> String {
-    format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\""))
+    let mut word = String::new();
+    crate::syntax::push_quoted(&mut word, text);
+    word
 }
 
 #[cfg(test)]

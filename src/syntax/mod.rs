@@ -36,6 +36,7 @@ pub use portable::{Overrides, Portable, portable};
 pub use text::Text;
 pub use tree::{Binding, Child, Declaration, Entry, Extra, Flags, Node, NodeId, axis_angle};
 pub use value::{Connection, Numbers, Value};
+pub(crate) use write::push_quoted;
 pub use write::write;
 
 /// The longest text that is read, in bytes.

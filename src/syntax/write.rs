@@ -152,7 +152,7 @@ impl Writer {
             }),
             Value::Texts(texts) => self.items(field, texts, |word, _, text| match element {
                 Element::Enum | Element::BitMask => word.push_str(&mask(text)),
-                _ => quoted(word, text),
+                _ => push_quoted(word, text),
             }),
             Value::Nodes(nodes) if field.ty.many => {
                 self.layout.open("[");
@@ -203,7 +203,7 @@ fn mask(words: &str) -> String {
 }
 
 /// A backslash is doubled only where it would read as an escape, since Coin3D keeps both of a pair.
-fn quoted(word: &mut String, text: &str) {
+pub(crate) fn push_quoted(word: &mut String, text: &str) {
     word.push('"');
     for (at, c) in text.char_indices() {
         if c == '"' || (c == '\\' && matches!(text.as_bytes().get(at + 1), None | Some(b'"' | b'\\'))) {

@@ -5,7 +5,7 @@ mod read;
 mod values;
 mod write;
 
-pub use read::{Binary, is_binary, read};
+pub use read::{Binary, read};
 pub use write::write;
 
 /// In the word that follows a type's name, from version 2.1 on.

@@ -47,10 +47,6 @@ fn version(bytes: &[u8]) -> Option<(Version, usize)> {
     rest.starts_with(b" binary").then_some((version, start))
 }
 
-pub fn is_binary(bytes: &[u8]) -> bool {
-    version(bytes).is_some()
-}
-
 /// `None` when the bytes do not start with the header of a binary file.
 pub fn read(bytes: &[u8]) -> Option<Binary> {
     let (version, pos) = version(bytes)?;
