@@ -5,8 +5,10 @@
 
 mod damage;
 mod diagnostics;
+mod disk;
 mod outline;
 mod selection;
+mod shapes;
 mod stage;
 mod workspace;
 
@@ -17,8 +19,10 @@ use std::rc::Rc;
 use glam::Vec2;
 
 pub use diagnostics::Diagnostic;
+pub use disk::{Search, file_name, read_file};
 pub use outline::{Row, detail};
 pub use selection::{Bookmark, Hit, Selection};
+pub use shapes::Shape;
 
 use self::damage::Display;
 use self::stage::{Setting, Stage};
@@ -29,6 +33,7 @@ use crate::syntax::{Change, Encoding, ImportError, MAX_TEXT, Text, Tree};
 pub use crate::traverse::Info;
 use crate::traverse::{Cache, Camera, DrawList, Fault, Traversal};
 
+/// A scene's files, and the answers that follow from them. The crate's front page has examples.
 pub struct Document {
     files: Workspace,
     main: Rc<str>,

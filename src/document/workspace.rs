@@ -98,6 +98,10 @@ impl Workspace {
         self.files.keys().map(String::as_str)
     }
 
+    pub fn contains(&self, name: &str) -> bool {
+        self.files.contains_key(name)
+    }
+
     pub fn source(&self, name: &str) -> Option<&Source> {
         match self.files.get(name)? {
             File::Source(source) => Some(source),

@@ -70,14 +70,9 @@ fn beside(from: &str, name: &str) -> String {
     format!("{}{}{}", &from[..host], if rooted { "/" } else { "" }, parts.join("/"))
 }
 
-/// Looks beside each of the `includers`, innermost last; and then, as files move between machines
-/// and are dropped in one by one, for the bare name in any folder and any letter case.
-pub(super) fn resolve(
-    files: &dyn Files,
-    includers: &[Rc<str>],
-    written: &str,
-    kind: Need,
-) -> Result<String, Missing> {
+/// The places beside each of the `includers`, innermost last, for the name as it is written and then for
+/// the bare name.
+fn candidates(includers: &[Rc<str>], written: &str, kind: Need) -> Vec<String> {
     let written = written
         .strip_prefix("file://")
         .or(written.strip_prefix("file:"))
@@ -91,22 +86,40 @@ pub(super) fn resolve(
             IMAGE_FOLDERS.iter().filter(|_| kind == Need::Image).map(|folder| format!("{folder}/{base}")),
         );
     }
-    let candidates: Vec<String> =
-        forms.iter().flat_map(|form| includers.iter().rev().map(|from| beside(from, form))).collect();
+    let all = forms.iter().flat_map(|form| includers.iter().rev().map(|from| beside(from, form)));
+    // Only the name as it is written can mean a file that is being read, which is then a cycle.
+    let fits =
+        |(index, name): &(usize, String)| *index == 0 || !includers.iter().any(|from| **from == **name);
+    all.enumerate().filter(fits).map(|(_, name)| name).collect()
+}
+
+/// The places on a disk where one of a node's names for a file would be found sooner than among `files`.
+pub(super) fn sought(files: &dyn Files, includers: &[Rc<str>], names: &[&str], kind: Need) -> Vec<String> {
+    // After a `#` comes the name of a PROTO, unless the file's own name has one.
+    let forms = names.iter().flat_map(|&name| [Some(name), name.rsplit_once('#').map(|parts| parts.0)]);
+    let places = forms.flatten().flat_map(|name| candidates(includers, name, kind));
+    places.take_while(|name| files.get(name).is_none()).filter(|name| !is_url(name)).collect()
+}
+
+/// Looks at the [`candidates`]; and then, as files move between machines and are dropped in one by one,
+/// for the bare name in any folder and any letter case.
+pub(super) fn resolve(
+    files: &dyn Files,
+    includers: &[Rc<str>],
+    written: &str,
+    kind: Need,
+) -> Result<String, Missing> {
+    let candidates = candidates(includers, written, kind);
+    let name = candidates.first().cloned().unwrap_or_default();
     let loosely = || {
-        let alike = |name: &&str| {
-            base_name(name).eq_ignore_ascii_case(base) && !includers.iter().any(|from| **from == **name)
+        let alike = |other: &&str| {
+            base_name(other).eq_ignore_ascii_case(base_name(&name))
+                && !includers.iter().any(|from| **from == **other)
         };
         files.names().into_iter().find(alike).map(String::from)
     };
-    // Only the name as it is written can mean a file that is being read, which is then a cycle.
-    let fits = |&(index, name): &(usize, &String)| {
-        files.get(name).is_some() && (index == 0 || !includers.iter().any(|from| **from == **name))
-    };
-    candidates.iter().enumerate().find(fits).map(|found| found.1.clone()).or_else(loosely).ok_or_else(|| {
-        let name = candidates.first().cloned().unwrap_or_default();
-        Missing { remote: is_url(&name), name, kind, candidates }
-    })
+    let found = candidates.iter().find(|name| files.get(name).is_some()).cloned().or_else(loosely);
+    found.ok_or_else(|| Missing { remote: is_url(&name), name, kind, candidates })
 }
 
 #[cfg(test)]

@@ -73,6 +73,7 @@ impl Linker {
             images,
             files: vec![],
             missing,
+            sought: vec![],
             notes,
             loops,
             routes,
@@ -316,8 +317,12 @@ impl<'a> Pass<'a> {
     }
 
     /// Of the names for one file, the first that is at hand. A `#` and what follows it are left aside.
-    fn first_found<'t>(&self, mut names: Vec<&'t str>, need: Need) -> Option<&'t str> {
+    fn first_found<'t>(&mut self, mut names: Vec<&'t str>, need: Need) -> Option<&'t str> {
         names.retain(|name| !name.is_empty());
+        let sought = files::sought(self.files, &self.includers, &names, need);
+        if !sought.is_empty() && self.scene.sought.last() != Some(&sought) {
+            self.scene.sought.push(sought);
+        }
         let found = |name: &&&str| {
             let file = name.rsplit_once('#').map_or(**name, |parts| parts.0);
             names.len() == 1 || files::resolve(self.files, &self.includers, file, need).is_ok()

@@ -39,6 +39,9 @@ pub struct Scene {
     /// The scene files that take part, the main one first.
     pub files: Vec<Rc<str>>,
     pub missing: Vec<Missing>,
+    /// For each named file that is missing or has a namesake standing in for it, the names under which
+    /// it would be preferred, best first. None is a URL.
+    pub sought: Vec<Vec<String>>,
     /// What linking found wrong, by file.
     pub notes: Vec<(Rc<str>, Note)>,
     /// The target of each connection's `USE` that names a node around it, which a DAG cannot hold,

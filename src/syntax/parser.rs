@@ -112,10 +112,11 @@ impl Tree {
         Self { dialect, has_header: header::find(text).is_some(), root: parser.close(root) }
     }
 
-    /// Whether the text says that it is a scene, or reads as one.
+    /// Whether the text says that it is a scene, or reads as one. Comments alone do not make one.
     pub fn is_scene(&self) -> bool {
         self.has_header
             || (!self.root.flags.contains(Flags::HAS_ERROR)
+                && (self.root.len == 0 || !self.root.children.is_empty())
                 && self.root.children.iter().all(|child| child.node.kind != Kind::Unknown))
     }
 
