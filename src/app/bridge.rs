@@ -4,6 +4,7 @@
 use std::ops::Range;
 
 use glam::Mat4;
+use ivlab::edit::model::summary::Summary;
 use ivlab::exchange::{File, arrange};
 use ivlab::syntax::{self, Text};
 use ivlab::teach::level;
@@ -117,7 +118,7 @@ impl Core {
     }
 
     pub fn info(&self) -> String {
-        host::json(&doc().info())
+        host::json(&Summary::of(&mut doc()))
     }
 
     pub fn diagnostics(&self) -> String {

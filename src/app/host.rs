@@ -79,6 +79,8 @@ extern "C" {
     #[wasm_bindgen(method)]
     pub fn forget(this: &Editor, file: Option<&str>);
     #[wasm_bindgen(method)]
+    pub fn reread(this: &Editor, file: &str);
+    #[wasm_bindgen(method)]
     pub fn refresh(this: &Editor, reveal: Option<usize>, focus: bool);
     #[wasm_bindgen(method)]
     pub fn rewrite(this: &Editor, text: &str);

@@ -36,7 +36,11 @@ pub async fn start() {
         window().history().and_then(|history| history.state()).is_ok_and(|state| state.is_truthy());
     has_fragment().set(true);
     let from_address = if is_own_link { Ok(false) } else { open_address().await };
-    let restored = if from_address == Ok(true) { Ok(true) } else { saved::restore().await };
+    let restored = match from_address {
+        Ok(true) => Ok(true),
+        _ if crate::served::is_served() => crate::served::start().await.map(|()| true),
+        _ => saved::restore().await,
+    };
     if restored != Ok(true) {
         let name = examples().first().map(|example| example.file.clone()).unwrap_or_default();
         workspace::open_text(&name, Origin::Template, || START_SCENE.into());

@@ -22,6 +22,7 @@ mod resources;
 mod saved;
 mod screen;
 mod selection;
+mod served;
 mod settings;
 mod share;
 mod state;
@@ -43,6 +44,9 @@ fn main() {
     spawn_local(async {
         let backend = viewer::start().await;
         library::start().await;
+        if served::is_served() {
+            served::watch();
+        }
         workspace::watch_drops();
         autosave::watch_page();
         commands::watch_keys();

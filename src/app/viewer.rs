@@ -132,6 +132,11 @@ pub fn reset(camera: Option<Camera>) {
     viewer().up.set(navigate::up_axis(&camera.unwrap_or_default()));
 }
 
+/// Whether the last picture had nothing in it.
+pub fn is_empty() -> bool {
+    viewer().shown.borrow().0.root.bounds.is_empty()
+}
+
 /// Files that were missing can change the scene's extent, so a view that the user has not touched follows.
 pub fn files_arrived() {
     viewer().home_due.set(viewer().home_due.get() || !viewer().has_moved.get());

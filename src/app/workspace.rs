@@ -73,6 +73,7 @@ fn replace(manifest: &Manifest, origin: Origin, make: impl FnOnce() -> Document)
     resources::forget_fonts();
     clock().reset();
     crate::teach::forget();
+    crate::served::leave_scene();
     settings::restore(&manifest.view);
     app().replaced.notify();
     publish(app().notice, None);

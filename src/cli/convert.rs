@@ -75,7 +75,6 @@ impl Args {
 
 pub fn run(args: &Args) -> Outcome {
     let format = args.format();
-    output::spare_input(&args.file, &args.output)?;
     let Input { mut files, imported_from } =
         Input::read(&args.file, if format.is_none() { &args.output } else { &args.file })?;
     if format.is_none() && !imported_from.is_empty() {
@@ -84,7 +83,7 @@ pub fn run(args: &Args) -> Outcome {
         if args.binary {
             files[0].bytes = syntax::binary::write(&document.scene().root).into();
         }
-        return foreign::write(&args.output, &files, &imported_from).map(|()| true);
+        return foreign::write(&args.output, &files).map(|()| true);
     }
     let shaded = format.is_some_and(|format| format != Format::Stl);
     let document = open::open_files(files, if shaded { Document::new() } else { Document::unshaded() })?;
@@ -94,11 +93,9 @@ pub fn run(args: &Args) -> Outcome {
     if !report::diagnostics(&mut document) {
         return Err(format!("{} has errors, so nothing is written", open::name_of(&args.file)));
     }
-    let inputs: Vec<PathBuf> = document.names().map(PathBuf::from).chain(imported_from).collect();
-    inputs.iter().try_for_each(|input| output::spare_input(input, &args.output))?;
     match format {
         Some(format) => {
-            foreign::export(&mut document, &args.output, Export { format, duration: args.duration }, &inputs)
+            foreign::export(&mut document, &args.output, Export { format, duration: args.duration })
         }
         None => write_inventor(args, &mut document),
     }
@@ -140,7 +137,7 @@ fn check(bytes: Vec<u8>) -> Result<(), String> {
 
 /// The folder that a file is in, with links followed.
 fn folder(file: &Path) -> PathBuf {
-    let parent = file.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let parent = output::folder_of(file);
     parent.canonicalize().unwrap_or_else(|_| parent.into())
 }
 

@@ -1,5 +1,6 @@
 //! `ivlab fmt`.
 
+use std::io::IsTerminal;
 use std::path::PathBuf;
 
 use ivlab::document::Document;
@@ -17,6 +18,9 @@ pub fn run(args: &Args) -> Outcome {
     let name = open::name_of(&args.file);
     let imported = syntax::import(open::read(&args.file)?).map_err(|error| format!("{name}: {error}"))?;
     match syntax::format(&imported.text) {
+        Ok(text) if std::io::stdout().is_terminal() => {
+            output::print(report::printable_lines(&text)).map(|()| true)
+        }
         Ok(text) => {
             output::print(syntax::export(&text, Encoding { gzip: false, ..imported.encoding })).map(|()| true)
         }

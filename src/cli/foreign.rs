@@ -44,24 +44,23 @@ fn delivered(Output { mut files, messages }: Output, place: &Path) -> Vec<File<'
     files
 }
 
-pub fn export(document: &mut Document, path: &Path, options: Export, inputs: &[PathBuf]) -> Outcome {
+pub fn export(document: &mut Document, path: &Path, options: Export) -> Outcome {
     let made = convert::export(document, base_name(&open::name_of(path)), options);
     let made = made.map_err(|cause| format!("{} is not written: {cause}", path.display()))?;
-    write(path, &delivered(made, path), inputs).map(|()| true)
+    write(path, &delivered(made, path)).map(|()| true)
 }
 
-/// Writes the first file to `path`, and the others under their own names. None replaces an input.
-pub fn write(path: &Path, files: &[File], inputs: &[PathBuf]) -> Result<(), String> {
+/// Writes the first file to `path`, and the others under their own names.
+pub fn write(path: &Path, files: &[File]) -> Result<(), String> {
     let Some((main, others)) = files.split_first() else { return Ok(()) };
     if path == Path::new("-") && !others.is_empty() {
         return Err("the scene has textures, which cannot go to standard output; name a file".into());
     }
-    let is_new = |file: &&File| !std::fs::read(&file.name).is_ok_and(|old| old == *file.bytes);
+    let is_new = |file: &&File| {
+        !(Path::new(&file.name).is_file() && std::fs::read(&file.name).is_ok_and(|old| old == *file.bytes))
+    };
     let mut targets: Vec<_> =
-        others.iter().filter(is_new).map(|file| (Path::new(&file.name), file)).collect();
-    targets.push((path, main));
-    for (target, _) in &targets {
-        inputs.iter().try_for_each(|input| output::spare_input(input, target))?;
-    }
-    targets.into_iter().try_for_each(|(target, file)| output::write(target, &file.bytes))
+        others.iter().filter(is_new).map(|file| (Path::new(&file.name), &*file.bytes)).collect();
+    targets.push((path, &main.bytes));
+    output::write_together(&targets)
 }

@@ -1,6 +1,7 @@
 //! `ivlab info`.
 
-use ivlab::document::{Document, Info};
+use ivlab::document::Document;
+use ivlab::edit::model::summary::Summary;
 
 use crate::open::SceneArgs;
 use crate::{Outcome, output, report};
@@ -16,13 +17,13 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Outcome {
     let mut document = args.scene.open(Document::unshaded())?;
-    let info = document.info();
+    let info = Summary::of(&mut document);
     let clean = report::diagnostics(&mut document);
     if args.json { output::print_json(&info) } else { output::print(table(&info)) }?;
     Ok(clean)
 }
 
-fn table(info: &Info) -> String {
+fn table(Summary { info, parameters }: &Summary) -> String {
     // Six digits of the scene's size, so that rounding noise around zero reads as zero.
     let size = info.bounds.map_or(1.0, |bounds| {
         (0..3).map(|axis| f64::from(bounds.max[axis] - bounds.min[axis])).fold(1e-30, f64::max)
@@ -43,5 +44,11 @@ fn table(info: &Info) -> String {
         ("centroid", info.centroid.map_or("none".into(), point)),
         ("bounds", bounds.unwrap_or("none".into())),
     ];
-    rows.map(|(name, value)| format!("{name:<10} {value}\n")).concat()
+    let parameters = parameters.iter().map(|parameter| {
+        (
+            "parameter",
+            report::printable(&format!("{}={} ({})", parameter.name, parameter.value, parameter.takes)),
+        )
+    });
+    rows.into_iter().chain(parameters).map(|(name, value)| format!("{name:<10} {value}\n")).collect()
 }

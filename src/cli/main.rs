@@ -10,6 +10,7 @@ mod output;
 mod render;
 mod report;
 mod set;
+mod view;
 
 use std::process::ExitCode;
 
@@ -37,13 +38,15 @@ enum Command {
     Fmt(fmt::Args),
     /// Writes a scene as Inventor, glTF, OBJ, STL or VRML
     Convert(convert::Args),
+    /// Opens a scene in the playground, which follows the file as it is rewritten
+    View(view::Args),
 }
 
 /// Whether the scenes were free of errors, or why the command could not do its work.
 type Outcome = Result<bool, String>;
 
 fn main() -> ExitCode {
-    let command = Command::parse();
+    let command = Command::try_parse().unwrap_or_else(|error| report::usage(&error));
     if std::env::var_os("XDG_RUNTIME_DIR").is_none() {
         // With no desktop, Mesa's search for the one that it would prefer prints an error of its own.
         // SAFETY: no other thread has started yet.
@@ -55,6 +58,7 @@ fn main() -> ExitCode {
         Command::Render(args) => render::run(&args),
         Command::Fmt(args) => fmt::run(&args),
         Command::Convert(args) => convert::run(&args),
+        Command::View(args) => view::run(&args),
     };
     // The deepest nesting that is read needs more stack than some systems give the main thread.
     let worker = std::thread::Builder::new().stack_size(256 << 20).spawn(run);

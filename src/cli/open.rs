@@ -1,15 +1,15 @@
-//! Opens a scene from the disk, with the files that it names.
+//! Opens what the command line names: a scene, a file to import, or standard input.
 
-use std::collections::HashSet;
 use std::io::Read;
 use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 
-use ivlab::document::Document;
+use ivlab::document::{self, Document, Search};
 use ivlab::exchange::File;
 use ivlab::syntax::MAX_TEXT;
 
 use crate::foreign::Input;
+use crate::{output, report};
 
 /// The scene that a command works on.
 #[derive(clap::Args)]
@@ -43,30 +43,19 @@ pub fn finite<T: std::str::FromStr + Into<f64> + Copy>(text: &str) -> Result<T, 
 
 /// The name under which a file appears in diagnostics.
 pub fn name_of(path: &Path) -> String {
-    if path == Path::new("-") {
-        "<stdin>".into()
-    } else {
-        path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
-    }
+    if path == Path::new("-") { "<stdin>".into() } else { document::file_name(path) }
 }
 
+/// From here on, no output can replace the file.
 pub fn read(path: &Path) -> Result<Vec<u8>, String> {
-    let limit = MAX_TEXT as u64 + 1;
-    let mut bytes = Vec::new();
+    output::protect(path);
     let read = if path == Path::new("-") {
-        std::io::stdin().take(limit).read_to_end(&mut bytes)
+        let mut bytes = Vec::new();
+        std::io::stdin().take(MAX_TEXT as u64 + 1).read_to_end(&mut bytes).map(|_| bytes)
     } else {
-        std::fs::File::open(path).and_then(|file| match file.metadata()?.len() {
-            len if len >= limit => {
-                Err(std::io::Error::other(format!("it is over the limit of {} MB", MAX_TEXT >> 20)))
-            }
-            len => {
-                bytes.reserve_exact(len as usize + 1);
-                file.take(limit).read_to_end(&mut bytes)
-            }
-        })
+        document::read_file(path)
     };
-    read.map(|_| bytes).map_err(|error| format!("cannot read {}: {error}", name_of(path)))
+    read.map_err(|error| format!("cannot read {}: {error}", name_of(path)))
 }
 
 pub fn open(path: &Path, document: Document) -> Result<Document, String> {
@@ -75,6 +64,14 @@ pub fn open(path: &Path, document: Document) -> Result<Document, String> {
 
 /// The first file is the scene.
 pub fn open_files(files: Vec<File>, document: Document) -> Result<Document, String> {
+    let (document, Search { places, failures }) = open_in(Path::new(""), files, document)?;
+    places.iter().for_each(|place| output::protect(place));
+    failures.iter().for_each(|message| report::failure(message));
+    Ok(document)
+}
+
+/// The first file is the scene, and the files' names are paths from `folder`.
+pub fn open_in(folder: &Path, files: Vec<File>, document: Document) -> Result<(Document, Search), String> {
     let mut document = document.without_translation();
     let name = files.first().map(|file| file.name.clone()).unwrap_or_default();
     for File { name, bytes } in files {
@@ -83,21 +80,6 @@ pub fn open_files(files: Vec<File>, document: Document) -> Result<Document, Stri
     if document.text(&name).is_none() {
         return Err(format!("{name} is an image, not a scene"));
     }
-    let mut tried = HashSet::new();
-    loop {
-        let missing = document.scene().missing.clone().into_iter().filter(|missing| !missing.remote);
-        let on_disk = missing
-            .filter_map(|missing| missing.candidates.into_iter().find(|name| Path::new(name).is_file()));
-        let found: Vec<String> = on_disk.filter(|name| tried.insert(name.clone())).collect();
-        if found.is_empty() {
-            return Ok(document);
-        }
-        for name in found {
-            let inserted = read(Path::new(&name))
-                .and_then(|bytes| document.insert(&name, bytes).map_err(|error| format!("{name}: {error}")));
-            if let Err(message) = inserted {
-                super::report::failure(&message);
-            }
-        }
-    }
+    let search = document.read_named_files(folder);
+    Ok((document, search))
 }

@@ -61,7 +61,6 @@ fn size(text: &str) -> Result<UVec2, String> {
 }
 
 pub fn run(args: &Args) -> Outcome {
-    output::spare_input(&args.scene.file, &args.output)?;
     let mut document = args.scene.open(Document::new())?;
     let clean = report::diagnostics(&mut document);
     let (list, size) = (document.draw_list(), args.size.as_vec2());

@@ -9,11 +9,29 @@ use ivlab::syntax::{Severity, Text, escaped_byte};
 /// How much of a long line is shown on each side of a fault, in bytes.
 const CONTEXT: usize = 60;
 
-/// Users' text, made safe for a terminal.
+/// False for what steers a terminal, breaks a line or reverses the direction of writing.
+pub fn is_printable(c: char) -> bool {
+    let turns =
+        matches!(c, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    c == '\t' || !(c.is_control() || turns || escaped_byte(c).is_some())
+}
+
+/// Users' text, made safe for one line of a terminal.
 pub fn printable(text: &str) -> String {
-    text.chars()
-        .map(|c| if (c.is_control() && c != '\t') || escaped_byte(c).is_some() { '\u{fffd}' } else { c })
-        .collect()
+    text.chars().map(|c| if is_printable(c) { c } else { char::REPLACEMENT_CHARACTER }).collect()
+}
+
+pub fn printable_lines(text: &str) -> String {
+    text.lines().map(|line| printable(line) + "\n").collect()
+}
+
+/// Ends the process with the help, or with a complaint about the arguments, which quotes them.
+pub fn usage(error: &clap::Error) -> ! {
+    if !error.use_stderr() {
+        error.exit();
+    }
+    let _ = write!(std::io::stderr(), "{}", printable_lines(&error.render().to_string()));
+    std::process::exit(error.exit_code())
 }
 
 pub fn failure(message: &str) {

@@ -7,6 +7,7 @@ pub mod convert;
 pub mod format;
 pub mod link;
 mod manifest;
+pub mod mirror;
 pub mod plain;
 
 use std::borrow::Cow;

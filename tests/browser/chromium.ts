@@ -3,7 +3,7 @@
 import { readFile } from "node:fs/promises";
 import { createServer, type RequestListener } from "node:http";
 import type { AddressInfo } from "node:net";
-import { extname, join } from "node:path";
+import { extname, join, resolve } from "node:path";
 
 import { type Browser, chromium } from "playwright-core";
 
@@ -12,6 +12,10 @@ import type { Scripting } from "../../web/script";
 declare global {
   const ivlab: Scripting;
 }
+
+/** What is tested: the site and the tool that `./dev build` leaves. */
+export const SITE = process.env.SITE ?? "dist";
+export const IVLAB = resolve(process.env.IVLAB ?? "target/release/ivlab");
 
 export type Backend = "webgpu" | "webgl2";
 export const BACKENDS: Backend[] = ["webgpu", "webgl2"];

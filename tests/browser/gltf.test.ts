@@ -11,13 +11,14 @@ import validator from "gltf-validator";
 import { AnimationMixer, Box3, LoopOnce, type Object3D, Texture, Triangle, Vector3 } from "three";
 import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
 
+import { IVLAB } from "./chromium";
+
 interface Measures {
   bounds: { min: number[]; max: number[] };
   centroid: number[];
   area: number;
 }
 
-const IVLAB = process.env.IVLAB ?? "target/release/ivlab";
 const scratch = mkdtempSync(join(tmpdir(), "ivlab-"));
 after(() => rmSync(scratch, { recursive: true }));
 

@@ -8,11 +8,10 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { type Browser, type BrowserContext, type BrowserContextOptions, type Page } from "playwright-core";
 import { PNG } from "pngjs";
 
-import { type Backend, launch, serveFolder } from "./chromium";
+import { type Backend, launch, serveFolder, SITE } from "./chromium";
 
 export { type Backend, BACKENDS, serve } from "./chromium";
 
-const SITE = process.env.SITE ?? "dist";
 export const HOME = await serveFolder(SITE);
 
 const browsers = new Map<Backend, Browser>();

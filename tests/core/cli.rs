@@ -25,7 +25,14 @@ pub fn run(folder: &Path, args: &str, input: &str) -> (i32, String, String) {
     )
 }
 
-fn folder(files: &[(&str, &str)]) -> tempfile::TempDir {
+/// A picture of one pixel.
+pub fn png() -> Vec<u8> {
+    let mut bytes = std::io::Cursor::new(Vec::new());
+    image::RgbImage::new(1, 1).write_to(&mut bytes, image::ImageFormat::Png).unwrap();
+    bytes.into_inner()
+}
+
+pub fn folder(files: &[(&str, &str)]) -> tempfile::TempDir {
     let folder = tempfile::tempdir().unwrap();
     for (name, body) in files {
         std::fs::create_dir_all(folder.path().join(name).parent().unwrap()).unwrap();
@@ -95,4 +102,19 @@ fn render_draws_from_the_given_eye_and_spares_its_input() {
     );
     assert_eq!(run(folder.path(), "render a.iv -o ./a.iv", "").0, 1);
     assert!(std::fs::read_to_string(folder.path().join("a.iv")).unwrap().starts_with(HEADER));
+}
+
+#[test]
+fn info_lists_the_parameters_as_set_takes_them() {
+    let scene = "Cube { width 2 # @param size 1 5\n} Material { diffuseColor 1 0.5 0 # @param paint\n}";
+    let folder = folder(&[("a.iv", scene)]);
+    let (_, table, _) = run(folder.path(), "info a.iv --set size=3", "");
+    assert!(
+        table.contains("\nparameter  size=3 (a number from 1 to 5)\nparameter  paint=1,0.5,0 ("),
+        "{table}"
+    );
+    let json: serde_json::Value =
+        serde_json::from_str(&run(folder.path(), "info a.iv --json", "").1).unwrap();
+    let size = r#"{"name":"size","value":"2","takes":"a number from 1 to 5","range":[1.0,5.0]}"#;
+    assert_eq!(json["parameters"][0], serde_json::from_str::<serde_json::Value>(size).unwrap());
 }

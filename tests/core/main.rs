@@ -13,10 +13,14 @@ mod fidelity;
 mod files;
 mod formats;
 mod layers;
+#[cfg(feature = "cli")]
+mod library;
 mod meaning;
 mod model;
 mod node_page;
 mod nurbs;
+#[cfg(all(unix, feature = "cli"))]
+mod output;
 mod reading;
 #[cfg(feature = "render")]
 mod render;
@@ -25,4 +29,6 @@ mod structure;
 mod support;
 mod teaching;
 mod text;
+#[cfg(feature = "cli")]
+mod view;
 mod vrml;

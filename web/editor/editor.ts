@@ -16,6 +16,7 @@ import {
   type ChangeSpec,
   EditorState,
   type Extension,
+  type StateEffect,
   Text,
   type Transaction,
 } from "@codemirror/state";
@@ -63,6 +64,8 @@ export class Editor {
   /** Whether the view holds the open file. A long text follows the first frame, not the other way round. */
   private current = false;
   private arrival: Arrival | undefined;
+  /** The cursor and the scroll position that the open file's next text is to have. */
+  private place: { anchor: number; scroll: StateEffect<unknown> } | undefined;
   private markedProblems = false;
   /** Whether a key has changed the text since the last refresh. */
   private typed = false;
@@ -98,7 +101,14 @@ export class Editor {
     if (this.current) this.shelved.set(this.file, this.view.state);
     this.file = file;
     this.current = false;
-    this.arrival = undefined;
+    this.arrival = this.place = undefined;
+  }
+
+  /** Takes a file's text anew, as `forget` does, but stays at the same place in it. */
+  reread(file: string): void {
+    if (this.current && file === this.file)
+      this.place = { anchor: this.view.state.selection.main.head, scroll: this.view.scrollSnapshot() };
+    this.forget(file);
   }
 
   /** Drops the text and history of a file that was replaced from outside, or of all files. */
@@ -254,6 +264,7 @@ export class Editor {
       if (doc.length < text.length) return false;
       state = EditorState.create({
         doc,
+        selection: { anchor: Math.min(this.place?.anchor ?? 0, doc.length) },
         extensions: [EditorState.lineSeparator.of(separator), this.extensions],
       });
     }
@@ -262,7 +273,9 @@ export class Editor {
     this.arrival = undefined;
     this.current = this.markedProblems = true;
     this.view.setState(state);
-    this.view.dispatch({ effects: EditorView.scrollIntoView(state.selection.main.head, { y: "center" }) });
+    const centred = EditorView.scrollIntoView(state.selection.main.head, { y: "center" });
+    this.view.dispatch({ effects: this.place?.scroll ?? centred });
+    this.place = undefined;
     return true;
   }
 

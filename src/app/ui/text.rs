@@ -32,6 +32,7 @@ pub fn pane() -> impl IntoView {
             {tool(&commands::CREATE_FILE, None)}
             {tool(&commands::FORMAT, None)}
         </div>
+        {crate::served::is_served().then(crate::served::bar)}
         {requests::bars()}
         <div class="editor" id="editor" />
         {problems::list()}

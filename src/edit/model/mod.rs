@@ -12,6 +12,7 @@ mod meshing;
 pub mod parameters;
 pub mod recipe;
 pub mod solids;
+pub mod summary;
 
 pub use alone::triangles;
 pub use block::Block;

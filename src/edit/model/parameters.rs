@@ -130,32 +130,37 @@ impl Parameter {
             (values.len() == count && values.iter().all(|value| (least..=greatest).contains(value)))
                 .then_some(values)
         };
+        let values = match self.control {
+            Control::Existence => {
+                let words = ["off", "on", "false", "true", "no", "yes", "0", "1"];
+                let index = words.iter().position(|word| word.eq_ignore_ascii_case(text));
+                index.map(|index| vec![(index % 2) as f32])
+            }
+            Control::Continuous(least, greatest) => within(least, greatest),
+            Control::Discrete(least, greatest) => {
+                within(least, greatest).filter(|values| values.iter().all(|value| value.fract() == 0.0))
+            }
+            Control::Material => rgb(text, self.at.node.floats(self.field))
+                .filter(|_| text.len() == 7)
+                .map(Vec::from)
+                .or_else(|| within(0.0, 1.0)),
+        };
+        values.ok_or_else(|| Declined(format!("{} takes {}, not {}", self.name, self.takes(), quote(text))))
+    }
+
+    /// What [`parse`](Self::parse) accepts, in words.
+    pub fn takes(&self) -> String {
+        let count = self.numbers.len();
         let span = |noun: &str, least: f32, greatest: f32| match (count, number(least), number(greatest)) {
             (1, least, greatest) => format!("a {noun} from {least} to {greatest}"),
             (_, least, greatest) => format!("{count} {noun}s from {least} to {greatest} with commas between"),
         };
-        let (values, wanted) = match self.control {
-            Control::Existence => {
-                let words = ["off", "on", "false", "true", "no", "yes", "0", "1"];
-                let index = words.iter().position(|word| word.eq_ignore_ascii_case(text));
-                (index.map(|index| vec![(index % 2) as f32]), "on or off".into())
-            }
-            Control::Continuous(least, greatest) => {
-                (within(least, greatest), span("number", least, greatest))
-            }
-            Control::Discrete(least, greatest) => (
-                within(least, greatest).filter(|values| values.iter().all(|value| value.fract() == 0.0)),
-                span("whole number", least, greatest),
-            ),
-            Control::Material => (
-                rgb(text, self.at.node.floats(self.field))
-                    .filter(|_| text.len() == 7)
-                    .map(Vec::from)
-                    .or_else(|| within(0.0, 1.0)),
-                "a colour, as R,G,B from 0 to 1 or as #rrggbb".into(),
-            ),
-        };
-        values.ok_or_else(|| Declined(format!("{} takes {wanted}, not {}", self.name, quote(text))))
+        match self.control {
+            Control::Existence => "on or off".into(),
+            Control::Continuous(least, greatest) => span("number", least, greatest),
+            Control::Discrete(least, greatest) => span("whole number", least, greatest),
+            Control::Material => "a colour, as R,G,B from 0 to 1 or as #rrggbb".into(),
+        }
     }
 
     pub fn set(&self, document: &Document, values: &[f32]) -> Outcome {
