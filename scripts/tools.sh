@@ -64,11 +64,15 @@ need_linters() {
   { cargo fmt --version && cargo clippy --version; } >/dev/null 2>&1 || rustup component add rustfmt clippy
 }
 
+find_chromium() {
+  export CHROMIUM=${CHROMIUM:-$(command -v chromium || command -v google-chrome || command -v chromium-browser || true)}
+  [[ -n $CHROMIUM ]]
+}
+
 # The browser tests need Chromium, and native drawing needs a Vulkan driver, which Mesa has in software.
 need_test_packages() {
   local packages=()
-  CHROMIUM=${CHROMIUM:-$(command -v chromium || command -v google-chrome || command -v chromium-browser || true)}
-  [[ -n $CHROMIUM ]] || packages+=(chromium)
+  find_chromium || packages+=(chromium)
   if [[ $(uname) == Linux ]] && ! compgen -G '/usr/share/vulkan/icd.d/*.json' >/dev/null; then
     packages+=(mesa-vulkan-drivers libvulkan1)
   fi
@@ -80,5 +84,5 @@ A Chromium or Chrome that is not on PATH can be named in the variable CHROMIUM."
     apt-get update
     DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends "${packages[@]}"
   fi
-  export CHROMIUM=${CHROMIUM:-$(command -v chromium)}
+  find_chromium
 }
