@@ -6,7 +6,7 @@ type NamedFile = [name: string, file: File];
 
 function checkSize(size: number, limit: number): void {
   if (size > limit)
-    throw new Error(`That is more than ${limit / 2 ** 20} MB, which is the most that ivlab opens.`);
+    throw new RangeError(`That is more than ${limit / 2 ** 20} MB, which is the most that ivlab opens.`);
 }
 
 async function read(files: NamedFile[], limit: number): Promise<NamedBytes[]> {
@@ -86,6 +86,14 @@ export function download(name: string, content: string | Uint8Array<ArrayBuffer>
 export async function fetchBytes(url: string, limit: number): Promise<Uint8Array> {
   const response = await fetch(url, { referrerPolicy: "no-referrer" });
   if (!response.ok) throw new Error(`The server answered ${response.status} ${response.statusText}.`);
+  return readBody(response.body, limit);
+}
+
+/** Reads a stream to its end, or throws a `RangeError` as soon as it passes the limit. */
+export async function readBody(
+  body: ReadableStream<Uint8Array> | null | undefined,
+  limit: number,
+): Promise<Uint8Array> {
   let size = 0;
   const bounded = new TransformStream<Uint8Array, Uint8Array>({
     transform(chunk, output) {
@@ -94,7 +102,7 @@ export async function fetchBytes(url: string, limit: number): Promise<Uint8Array
       output.enqueue(chunk);
     },
   });
-  const bytes = await new Response(response.body?.pipeThrough(bounded))
+  const bytes = await new Response(body?.pipeThrough(bounded))
     .arrayBuffer()
     .finally(() => checkSize(size, limit));
   return new Uint8Array(bytes);

@@ -1,5 +1,8 @@
 // Offers the browser's plumbing to the Rust side, which imports it in src/app/host.rs.
 
+// This comes first, since an embed must be cut off from storage before anything looks there.
+import "./embed";
+
 import * as browser from "./browser";
 import type { Core } from "./core";
 import { Editor } from "./editor/editor";
@@ -7,6 +10,7 @@ import * as files from "./files";
 import { runJob } from "./jobs";
 import { linkLater, standInForLater } from "./later";
 import { createScripting } from "./script";
+import * as share from "./share";
 import * as storage from "./storage";
 
 let editor: Editor | undefined;
@@ -35,6 +39,7 @@ Object.assign(window, {
   ivlabHost: {
     ...browser,
     ...files,
+    ...share,
     ...storage,
     runJob,
     showCrash,

@@ -119,10 +119,10 @@ pub fn view_changed() {
 
 /// Makes the open scene the user's own work.
 fn adopt() {
+    library::clear_address();
     if is_disabled() {
         return;
     }
-    library::clear_address();
     publish(autosave().status, "Saving…");
     if !is_own() {
         let id = format!("{:x}-{:x}", js_sys::Date::now() as u64, (js_sys::Math::random() * 1e12) as u64);

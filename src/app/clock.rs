@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 
+use ivlab::exchange::Playback;
 use leptos::prelude::*;
 
 use crate::state::{doc, publish, singleton};
@@ -16,6 +17,8 @@ pub struct Clock {
     pub animated: RwSignal<bool>,
     /// When the time last ran on, by the browser's clock. `None` while it stands.
     ticked: Cell<Option<f64>>,
+    /// Whether the scene came with a clock that stands.
+    is_held: Cell<bool>,
 }
 
 singleton!(pub fn clock() -> Clock = Clock {
@@ -24,6 +27,7 @@ singleton!(pub fn clock() -> Clock = Clock {
     speed: RwSignal::new(1.0),
     animated: RwSignal::new(false),
     ticked: Cell::new(None),
+    is_held: Cell::new(false),
 });
 
 impl Clock {
@@ -40,11 +44,27 @@ impl Clock {
         publish(self.time, 0.0);
         publish(self.playing, false);
         self.ticked.set(None);
+        self.is_held.set(false);
     }
 
-    /// Plays a scene that was just opened, unless the user has asked for less motion.
+    /// What a link carries. A still scene needs nothing.
+    pub fn playback(&self) -> Option<Playback> {
+        let (playing, speed) = (self.is_playing(), self.speed.get_untracked());
+        // A running clock moves on at once, so its last digits would only make the link longer.
+        let time = if playing { (self.seconds() * 100.0).round() / 100.0 } else { self.seconds() };
+        self.animated.get_untracked().then_some(Playback { time, playing, speed })
+    }
+
+    pub fn restore(&self, playback: Playback) {
+        self.go_to(playback.time);
+        publish(self.speed, playback.speed);
+        self.is_held.set(!playback.playing);
+    }
+
+    /// Plays a scene that was just opened, unless it was shared paused or the user has asked for less motion.
     pub fn autoplay(&self) {
-        publish(self.playing, !host::media_matches("(prefers-reduced-motion: reduce)"));
+        let is_calm = host::media_matches("(prefers-reduced-motion: reduce)");
+        publish(self.playing, !is_calm && !self.is_held.get());
     }
 
     pub fn toggle(&self) {

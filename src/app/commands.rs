@@ -8,6 +8,7 @@ use web_sys::{Element, KeyboardEvent};
 
 use crate::canvas::{self, STYLE, TOOL, VIEWER, tools, viewers};
 use crate::clock::clock;
+use crate::share::dialog::{self, Page};
 use crate::state::app;
 use crate::ui::layout::{self, Pane};
 use crate::ui::{icons, presentation, side};
@@ -38,6 +39,10 @@ commands! {
     CREATE_FILE: "New file", PLUS, None, workspace::create_file;
     DOWNLOAD: "Download this file", DOWNLOAD, Some("Ctrl+S"), workspace::download_file;
     DOWNLOAD_ALL: "Download all files as a zip archive", ARCHIVE, None, workspace::download_all;
+    SHARE: "Share a link…", LINK, None, || dialog::open(Page::Link);
+    QR_CODE: "Show a QR code…", SCREEN, None, || dialog::open(Page::Code);
+    EMBED: "Embed in a web page…", EXPORT, None, || dialog::open(Page::Embed);
+    SAVE_PICTURE: "Save a PNG…", CAMERA, None, || dialog::open(Page::Picture);
     FORMAT: "Format the text", FORMAT, Some("Shift+Alt+F"), workspace::format;
     UNDO: "Undo", UNDO, Some("Ctrl+Z"), || crate::host::editor().undo();
     REDO: "Redo", REDO, Some("Ctrl+Shift+Z"), || crate::host::editor().redo();

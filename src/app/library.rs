@@ -1,14 +1,15 @@
 //! Where scenes come from: the page's address and the examples.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 
-use ivlab::exchange::{File, Manifest, link};
+use ivlab::exchange::{Error, File, Manifest, hosted, link};
 use leptos::prelude::*;
 use serde::Deserialize;
 use wasm_bindgen::JsValue;
 
 use crate::autosave::{self, Origin};
 use crate::clock::clock;
+use crate::share::{self, embed, links};
 use crate::state::{attempt, complain, singleton};
 use crate::{resources, saved, update, workspace};
 
@@ -17,6 +18,7 @@ const EXAMPLES: &str = include_str!("../../assets/examples/index.json");
 const START_SCENE: &str = include_str!("../../assets/examples/desk-lamp.iv");
 const NEW_SCENE: &str =
     "#Inventor V2.1 ascii\n\nSeparator {\n  Material { diffuseColor 0.2 0.45 0.85 }\n  Cube { }\n}\n";
+const HEADER: &str = "#Inventor V2.1 ascii\n";
 const EXAMPLE_PREFIX: &str = "example=";
 
 #[derive(Clone, Deserialize)]
@@ -26,19 +28,42 @@ pub struct Example {
     pub about: String,
 }
 
-// Whether the page's address has a fragment, which is slow to ask on every keystroke.
-singleton!(fn has_fragment() -> Cell<bool> = Cell::new(false));
+impl Example {
+    pub fn address(&self) -> String {
+        format!("#{EXAMPLE_PREFIX}{}", self.file)
+    }
+}
+
+// Whether the page's address may name a scene, which is slow to ask on every keystroke.
+singleton!(fn names_scene() -> Cell<bool> = Cell::new(false));
+singleton!(fn open_source() -> RefCell<Option<String>> = RefCell::default());
+
+/// The query or fragment that opens the open scene, if that is an example or a hosted one, and unchanged.
+pub fn source() -> Option<String> {
+    open_source().borrow().clone()
+}
+
+pub fn forget_source() {
+    open_source().take();
+}
 
 /// Opens what the address names, or else the user's last scene, or else the first example.
 pub async fn start() {
     // The user's own scene is newer than a link to it that the Share button left in the address.
     let is_own_link =
         window().history().and_then(|history| history.state()).is_ok_and(|state| state.is_truthy());
-    has_fragment().set(true);
     let from_address = if is_own_link { Ok(false) } else { open_address().await };
+    // An address that failed stays until the first change, so that a reload tries it again.
+    names_scene().set(from_address.is_ok());
     let restored = match from_address {
         Ok(true) => Ok(true),
+        // Another scene in its place would pass for the one that the host page meant.
+        Err(_) if embed::is_on() => {
+            workspace::open_text("scene.iv", Origin::Template, || HEADER.into());
+            Ok(true)
+        }
         _ if crate::served::is_served() => crate::served::start().await.map(|()| true),
+        _ if embed::is_on() => Ok(false),
         _ => saved::restore().await,
     };
     if restored != Ok(true) {
@@ -48,6 +73,7 @@ pub async fn start() {
     if let Err(reason) = from_address.and(restored) {
         complain(reason);
     }
+    names_scene().set(true);
     clock().autoplay();
     window_event_listener(leptos::ev::hashchange, |_| {
         attempt(async { open_address().await.map(|opened| opened.then(|| clock().autoplay())).map(drop) });
@@ -57,53 +83,70 @@ pub async fn start() {
 
 /// Says whether the address names a scene.
 async fn open_address() -> Result<bool, String> {
-    has_fragment().set(true);
+    names_scene().set(true);
     let fragment = location_hash().unwrap_or_default();
-    if let Some(file) = fragment.strip_prefix(EXAMPLE_PREFIX) {
+    // A short link names a scene, and holds only a view of it.
+    let (name, view) =
+        fragment.split_once(links::VIEW).map_or((&*fragment, None), |(name, view)| (name, Some(view)));
+    let view =
+        || view.map(|view| Ok(link::decode(view)?.0)).transpose().map_err(|cause: Error| cause.to_string());
+    if let Some(file) = name.strip_prefix(EXAMPLE_PREFIX) {
+        let file = file.trim_end_matches(|last: char| last.is_ascii_punctuation());
         let example = examples().into_iter().find(|example| example.file == file);
-        fetch_example(&example.ok_or_else(|| format!("There is no example named {file}."))?).await?;
+        fetch_example(&example.ok_or_else(|| format!("There is no example named {file}."))?, view()?).await?;
     } else if link::is_link(&fragment) {
         let (manifest, files) = link::decode(&fragment).map_err(|cause| cause.to_string())?;
         workspace::open_stored(&manifest, files, Origin::Address)?;
+    } else if let Some(address) = share::parameter("src") {
+        let url = share::hosted::open(&address, view()?).await?;
+        open_source().replace(Some(hosted::query(&url)));
     } else {
         return Ok(false);
     }
     Ok(true)
 }
 
-fn set_address(url: &str, is_own_link: bool) {
+/// Gives the address another fragment, with its `#`, or none. That takes the place of any `?src=`.
+fn set_address(fragment: &str, is_own_link: bool) {
+    // An embed keeps the address that its host page gave it, to start again from.
+    if embed::is_on() {
+        return;
+    }
+    let Ok(url) = web_sys::Url::new(&location().href().unwrap_or_default()) else { return };
+    url.search_params().delete("src");
+    url.set_hash(fragment);
     // An address that the browser refuses as too long leaves the old one, which does no harm.
     let state = JsValue::from_bool(is_own_link);
-    let _ = window().history().and_then(|history| history.replace_state_with_url(&state, "", Some(url)));
-    has_fragment().set(url.contains('#'));
+    let _ =
+        window().history().and_then(|history| history.replace_state_with_url(&state, "", Some(&url.href())));
+    names_scene().set(!fragment.is_empty());
 }
 
 /// Takes a link out of the address, once it no longer describes the open scene.
 pub fn clear_address() {
-    if has_fragment().get() {
-        set_address(
-            &(location().pathname().unwrap_or_default() + &location().search().unwrap_or_default()),
-            false,
-        );
+    forget_source();
+    if names_scene().get() {
+        set_address("", false);
     }
 }
 
 fn fragment() -> Result<String, String> {
-    let manifest = workspace::manifest();
+    let manifest = links::manifest();
     let fragment = workspace::with_files(|files| link::encode(&manifest, files));
     fragment.map_err(|cause| format!("This scene does not fit in a link, so download it instead. {cause}"))
 }
 
 /// The link leaves out the query, since a forced back end may not exist where the link is opened.
 pub fn share_url() -> Result<String, String> {
-    let (origin, path) = (location().origin().unwrap_or_default(), location().pathname().unwrap_or_default());
-    Ok(format!("{origin}{path}#{}", fragment()?))
+    Ok(format!("{}#{}", links::page(), fragment()?))
 }
 
-/// Makes the link, and puts it in the page's address too.
+/// Makes the link, and puts it in the page's address too, unless that names the scene already.
 pub fn share() -> Result<String, String> {
     let url = share_url()?;
-    set_address(&url[url.find('#').unwrap_or(0)..], autosave::is_own());
+    if source().is_none() {
+        set_address(&url[url.find('#').unwrap_or(0)..], autosave::is_own());
+    }
     Ok(url)
 }
 
@@ -115,19 +158,17 @@ pub fn examples() -> Vec<Example> {
     serde_json::from_str(EXAMPLES).unwrap_or_default()
 }
 
-async fn fetch_example(example: &Example) -> Result<(), String> {
+async fn fetch_example(example: &Example, view: Option<Manifest>) -> Result<(), String> {
     let bytes = resources::fetch(&format!("assets/examples/{}", example.file)).await?;
-    let files = vec![File::new(&example.file, bytes)];
-    workspace::open_stored(
-        &Manifest { main: example.file.clone(), ..Manifest::default() },
-        files,
-        Origin::Address,
-    )
+    let manifest = Manifest { main: example.file.clone(), ..view.unwrap_or_default() };
+    workspace::open_stored(&manifest, vec![File::new(&example.file, bytes)], Origin::Address)?;
+    open_source().replace(Some(example.address()));
+    Ok(())
 }
 
 pub async fn open_example(example: Example) -> Result<(), String> {
-    fetch_example(&example).await?;
-    set_address(&format!("#{EXAMPLE_PREFIX}{}", example.file), false);
+    fetch_example(&example, None).await?;
+    set_address(&example.address(), false);
     clock().autoplay();
     Ok(())
 }

@@ -137,6 +137,9 @@ pub fn release(event: PointerEvent) {
 
 /// Scrolling zooms, or pans with Shift. A pinch on a trackpad arrives as fine scrolling with Ctrl.
 pub fn wheel(event: WheelEvent) {
+    if crate::share::embed::leaves_to_host(&event) {
+        return;
+    }
     event.prevent_default();
     let unit = if event.delta_mode() == WheelEvent::DOM_DELTA_PIXEL { 1.0 } else { 32.0 };
     let by = Vec2::new(event.delta_x() as f32, event.delta_y() as f32) * -unit;

@@ -8,7 +8,7 @@ use ivlab::teach::bounds::collisions;
 use ivlab::teach::graph;
 use leptos::prelude::*;
 
-use crate::state::{app, doc, singleton};
+use crate::state::{app, doc, publish, singleton};
 use crate::ui::side;
 use crate::{autosave, host, viewer};
 
@@ -87,20 +87,45 @@ impl Setting {
 
 /// What to store with the scene. With the panel closed, there is nothing.
 pub fn stored() -> BTreeMap<String, String> {
-    let Some(tab) = app().side.get_untracked() else { return BTreeMap::new() };
+    if app().side.get_untracked().is_some() { current() } else { BTreeMap::new() }
+}
+
+fn current() -> BTreeMap<String, String> {
     let mut values = store().values.borrow().clone();
-    values.insert(TAB.into(), tab.into());
+    values.extend(app().side.get_untracked().map(|tab| (TAB.into(), tab.into())));
     let document = doc();
+    values.extend(document.selected().map(|path| (SELECTION.into(), host::json(path))));
     let marks: Vec<_> = document.bookmarks.iter().map(|mark| (mark.tag, &mark.path, mark.number)).collect();
-    values.insert(SELECTION.into(), host::json(&document.selected()));
-    values.insert(BOOKMARKS.into(), host::json(&marks));
+    values.extend((!marks.is_empty()).then(|| (BOOKMARKS.into(), host::json(&marks))));
+    values
+}
+
+/// The reader's preferences that a link turns on for a visit, by their keys.
+fn guides() -> [(&'static str, RwSignal<bool>); 2] {
+    [("grid", app().grid.value), ("axes", app().axes.value)]
+}
+
+/// What a link carries: all that is set, whether the panel is open or not.
+pub fn shared() -> BTreeMap<String, String> {
+    let mut values = current();
+    let shown = guides().into_iter().filter(|(_, is_on)| is_on.get_untracked());
+    values.extend(shown.map(|(key, _)| (key.into(), "on".into())));
     values
 }
 
 /// Takes on a stored scene's view. A scene without one leaves the panel as it is.
 pub fn restore(values: &BTreeMap<String, String>) {
-    let Some(tab) = values.get(TAB) else { return };
-    store().values.replace(values.clone());
+    if values.is_empty() {
+        return;
+    }
+    let mut settings = values.clone();
+    settings.retain(|key, _| ![TAB, SELECTION, BOOKMARKS].contains(&&**key));
+    for (key, is_on) in guides() {
+        if settings.remove(key).is_some() {
+            publish(is_on, true);
+        }
+    }
+    store().values.replace(settings);
     store().triggers.borrow().values().for_each(Notify::notify);
     let json = |key| values.get(key).map_or(&[][..], String::as_bytes);
     doc().select(serde_json::from_slice(json(SELECTION)).ok());
@@ -110,5 +135,8 @@ pub fn restore(values: &BTreeMap<String, String>) {
         Some(Bookmark { tag: tags.find(|known| *known == tag)?, path, number })
     };
     doc().bookmarks = marks.into_iter().filter_map(known).collect();
-    side::open(tab);
+    match values.get(TAB) {
+        Some(tab) => side::open(tab),
+        None => publish(app().side, None),
+    }
 }

@@ -260,6 +260,7 @@ pub fn draw_if_stale() {
             ..View::default()
         };
         let picture = canvas::highlight::dress(layers::stand_in().as_ref().unwrap_or(picture), &mut view);
+        crate::share::picture::pose(&mut view, screen.max_side());
         publish(app().no_picture, screen.draw(&picture, &view).err());
         viewer.frames.set(viewer.frames.get().wrapping_add(1));
     }

@@ -27,7 +27,8 @@ fn rehearsal() -> String {
 }
 
 pub async fn run() {
-    if cfg!(debug_assertions) {
+    // Several embeds on a page would each pay for it, and are seldom given large scenes.
+    if cfg!(debug_assertions) || crate::share::embed::is_on() {
         return;
     }
     host::next_task().await;

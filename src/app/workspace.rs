@@ -2,7 +2,7 @@
 
 use ivlab::document::{Document, Need};
 use ivlab::exchange::arrange::{self, base_name};
-use ivlab::exchange::{Error, File, MAX_BYTES, Manifest, archive};
+use ivlab::exchange::{Error, File, MAX_BYTES, Manifest, archive, bundle};
 use ivlab::syntax;
 use js_sys::Promise;
 use leptos::prelude::*;
@@ -37,6 +37,7 @@ pub fn manifest() -> Manifest {
         main,
         camera: viewer::chosen_camera(),
         view: settings::stored(),
+        clock: None,
     }
 }
 
@@ -72,13 +73,16 @@ fn replace(manifest: &Manifest, origin: Origin, make: impl FnOnce() -> Document)
     *doc() = document;
     resources::forget_fonts();
     clock().reset();
+    manifest.clock.into_iter().for_each(|playback| clock().restore(playback));
     crate::teach::forget();
     crate::served::leave_scene();
     settings::restore(&manifest.view);
+    crate::share::embed::arrange();
     app().replaced.notify();
     publish(app().notice, None);
     host::editor().forget(None);
     show(manifest.open.as_ref().filter(|open| is_text(open)).unwrap_or(&manifest.main));
+    library::forget_source();
     if origin != Origin::Address {
         library::clear_address();
     }
@@ -123,17 +127,27 @@ pub fn open_stored(manifest: &Manifest, files: Vec<File>, origin: Origin) -> Res
 
 /// Opens the user's files as a new scene. Images alone join the open one.
 pub fn open_files(files: Vec<File>) -> Result<(), String> {
+    open_as(files, None, Origin::Opened)
+}
+
+/// Opens files with a view, or else with the one that is among them. Its main file is only a wish.
+pub fn open_as(mut files: Vec<File>, view: Option<Manifest>, origin: Origin) -> Result<(), String> {
+    let manifest = view.or(bundle::take_manifest(&mut files)).unwrap_or_default();
     let (document, outcome) = read(files);
     let texts: Vec<_> =
         document.names().filter_map(|name| Some((name, document.text(name)?.as_str()))).collect();
-    let Some(main) = arrange::choose_main(&texts).map(str::to_owned) else {
+    let wished = document.text(&manifest.main).map(|_| &*manifest.main);
+    let Some(main) = wished.or_else(|| arrange::choose_main(&texts)).map(str::to_owned) else {
         outcome?;
+        if origin == Origin::Address {
+            return Err("There is no scene at that address.".into());
+        }
         return add(document
             .names()
             .filter_map(|name| Some(File::new(name, document.bytes(name)?)))
             .collect());
     };
-    replace(&Manifest { main, ..Manifest::default() }, Origin::Opened, || document);
+    replace(&Manifest { main, ..manifest }, origin, || document);
     outcome.unwrap_or_else(complain);
     Ok(())
 }

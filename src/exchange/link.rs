@@ -11,11 +11,20 @@ use base64::engine::general_purpose::NO_PAD;
 use flate2::Compression;
 use flate2::read::ZlibDecoder;
 use flate2::write::ZlibEncoder;
+use percent_encoding::percent_decode_str;
 
 use super::{Error, File, Manifest};
 
 /// The most that a link may hold before compression.
 pub const MAX_BYTES: usize = 32 << 20;
+/// The most files in a link.
+pub const MAX_FILES: usize = 5000;
+/// A common limit on the length of a chat message, in characters.
+pub const CHAT_LENGTH: usize = 2000;
+/// Chromium opens no address that is longer.
+pub const BROWSER_LENGTH: usize = 2 << 20;
+/// The most bytes in the two lines of JSON, which take many times their size once they are read.
+const MAX_HEAD: usize = 2 << 20;
 const PREFIX: &str = "v1.";
 /// A cut may fall anywhere, and must be reported as a cut.
 const BASE64: GeneralPurpose =
@@ -23,11 +32,14 @@ const BASE64: GeneralPurpose =
 
 /// Whether a fragment, without its `#`, is meant as a share link of any version.
 pub fn is_link(fragment: &str) -> bool {
-    matches!(fragment.as_bytes(), [b'v', b'0'..=b'9', ..])
+    matches!(fragment.as_bytes(), [b'v'] | [b'v', b'0'..=b'9', ..])
 }
 
 /// The fragment for a workspace, without its `#`.
 pub fn encode(manifest: &Manifest, files: &[File]) -> Result<String, Error> {
+    if files.len() > MAX_FILES {
+        return Err(Error::TooManyFiles(MAX_FILES));
+    }
     let sizes: Vec<_> = files.iter().map(|file| (&file.name, file.bytes.len())).collect();
     let head = format!("{}\n{}\n", manifest.to_json(), serde_json::to_string(&sizes).unwrap_or_default());
     let parts = || std::iter::once(head.as_bytes()).chain(files.iter().map(|file| &*file.bytes));
@@ -36,21 +48,39 @@ pub fn encode(manifest: &Manifest, files: &[File]) -> Result<String, Error> {
     }
     let mut encoder = ZlibEncoder::new(Vec::new(), Compression::best());
     let packed = parts().try_for_each(|part| encoder.write_all(part)).and_then(|()| encoder.finish());
-    Ok(PREFIX.to_owned() + &BASE64.encode(packed.expect("writing to memory does not fail")))
+    let digits = BASE64.encode(packed.expect("writing to memory does not fail"));
+    // Chat programs take a last `-` or `_` for punctuation. A digit past the stream's end is not read.
+    let guard = if digits.ends_with(['-', '_']) { "A" } else { "" };
+    Ok([PREFIX, &digits, guard].concat())
 }
 
+/// Reads a fragment as it arrives. What mail and chat programs put in is taken out: percent-encoding,
+/// line breaks, quote marks and punctuation. The stream's checksum tells whether the rest is whole.
 pub fn decode(fragment: &str) -> Result<(Manifest, Vec<File<'static>>), Error> {
-    let Some(digits) = fragment.strip_prefix(PREFIX) else {
-        return Err(if PREFIX.starts_with(fragment) { Error::CutLink } else { Error::NewerVersion });
+    // A filter that wraps links in an address of its own encodes the percent signs once more.
+    let unescape = |text: &str| percent_decode_str(text).decode_utf8_lossy().into_owned();
+    let fragment = unescape(&unescape(fragment));
+    let Some(rest) = fragment.strip_prefix(PREFIX) else {
+        let version = fragment.strip_prefix('v').and_then(|rest| rest.split_once('.')?.0.parse::<u32>().ok());
+        return Err(match version {
+            Some(2..) => Error::NewerVersion,
+            _ if PREFIX.starts_with(&fragment) => Error::CutLink,
+            _ => Error::DamagedLink,
+        });
     };
+    // Word processors join two hyphens into a dash.
+    let mut digits = rest.replace(['—', '–'], "--").into_bytes();
+    digits.retain(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(byte));
     // One digit alone holds no whole byte.
-    let digits = &digits.as_bytes()[..digits.len() - usize::from(digits.len() % 4 == 1)];
+    digits.truncate(digits.len() - usize::from(digits.len() % 4 == 1));
     let packed = BASE64.decode(digits).map_err(|_| Error::DamagedLink)?;
     let mut stream = Vec::new();
     match ZlibDecoder::new(&*packed).take(MAX_BYTES as u64 + 1).read_to_end(&mut stream) {
         Ok(size) if size > MAX_BYTES => Err(Error::TooLarge(MAX_BYTES)),
         Ok(_) => split(&stream),
         Err(error) if error.kind() == ErrorKind::UnexpectedEof => Err(Error::CutLink),
+        // Programs that shorten a link for show put dots in the place of its middle.
+        Err(_) if rest.contains('…') || rest.contains("...") => Err(Error::CutLink),
         Err(_) => Err(Error::DamagedLink),
     }
 }
@@ -60,7 +90,13 @@ fn split(stream: &[u8]) -> Result<(Manifest, Vec<File<'static>>), Error> {
     let (Some(manifest), Some(sizes), Some(mut rest)) = (parts.next(), parts.next(), parts.next()) else {
         return Err(Error::CutLink);
     };
+    if manifest.len() + sizes.len() > MAX_HEAD {
+        return Err(Error::DamagedManifest(format!("it is longer than {} MB", MAX_HEAD >> 20)));
+    }
     let sizes: Vec<(String, usize)> = serde_json::from_slice(sizes).map_err(|_| Error::DamagedLink)?;
+    if sizes.len() > MAX_FILES {
+        return Err(Error::TooManyFiles(MAX_FILES));
+    }
     let files = sizes
         .into_iter()
         .map(|(name, size)| Ok(File::new(name, rest.split_off(..size).ok_or(Error::CutLink)?.to_vec())));
@@ -99,7 +135,7 @@ mod tests {
 
     #[test]
     fn a_link_cut_anywhere_says_so() {
-        for length in 2..FROZEN.len() {
+        for length in 1..FROZEN.len() {
             assert_eq!(decode(&FROZEN[..length]), Err(Error::CutLink), "cut to {length}");
         }
     }

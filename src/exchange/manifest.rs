@@ -19,6 +19,23 @@ pub struct Manifest {
     pub camera: Option<Camera>,
     /// The open view of the side panel and its settings, by name.
     pub view: BTreeMap<String, String>,
+    /// The clock, for a scene that depends on time.
+    pub clock: Option<Playback>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Playback {
+    /// In seconds.
+    pub time: f64,
+    pub playing: bool,
+    pub speed: f64,
+}
+
+impl Playback {
+    /// A link may hold any numbers, and the clock's controls reach only these.
+    fn is_usable(&self) -> bool {
+        (0.0..=1e6).contains(&self.time) && (0.1..=4.0).contains(&self.speed)
+    }
 }
 
 /// The stored form. Unknown members are ignored, so an optional one can be added without a new version.
@@ -33,6 +50,8 @@ struct Stored {
     camera: Option<StoredCamera>,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     view: BTreeMap<String, String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    clock: Option<Playback>,
 }
 
 /// A number that is not finite is written as `null`, which costs the camera and not the scene.
@@ -74,18 +93,19 @@ impl Manifest {
     /// One line of JSON.
     pub fn to_json(&self) -> String {
         let camera = self.camera.as_ref().map(StoredCamera::new);
-        let Self { main, open, view, .. } = self.clone();
-        let stored = Stored { version: VERSION, main, open, camera, view };
+        let Self { main, open, view, clock, .. } = self.clone();
+        let stored = Stored { version: VERSION, main, open, camera, view, clock };
         serde_json::to_string(&stored).unwrap_or_default()
     }
 
     pub fn from_json(json: &[u8]) -> Result<Self, Error> {
-        let Stored { version, main, open, camera, view } =
+        let Stored { version, main, open, camera, view, clock } =
             serde_json::from_slice(json).map_err(|error| Error::DamagedManifest(error.to_string()))?;
         if version > VERSION {
             return Err(Error::NewerVersion);
         }
-        Ok(Self { main, open, camera: camera.as_ref().and_then(StoredCamera::camera), view })
+        let camera = camera.as_ref().and_then(StoredCamera::camera);
+        Ok(Self { main, open, camera, view, clock: clock.filter(Playback::is_usable) })
     }
 }
 
@@ -119,6 +139,18 @@ mod tests {
         let manifest = Manifest { view: view.into(), ..Manifest::default() };
         assert_eq!(Manifest::from_json(frozen.as_bytes()), Ok(manifest.clone()));
         assert_eq!(manifest.to_json(), frozen);
+    }
+
+    #[test]
+    fn the_clock_is_stored_unless_it_is_unusable() {
+        let frozen = r#"{"version":1,"main":"","clock":{"time":2.5,"playing":false,"speed":0.5}}"#;
+        let clock = Some(Playback { time: 2.5, playing: false, speed: 0.5 });
+        let manifest = Manifest { clock, ..Manifest::default() };
+        assert_eq!(Manifest::from_json(frozen.as_bytes()), Ok(manifest.clone()));
+        assert_eq!(manifest.to_json(), frozen);
+        for json in [frozen.replace("2.5", "1e300"), frozen.replace("0.5", "-1")] {
+            assert_eq!(Manifest::from_json(json.as_bytes()), Ok(Manifest::default()));
+        }
     }
 
     #[test]

@@ -2,18 +2,22 @@
 
 pub mod archive;
 pub mod arrange;
+pub mod bundle;
 #[cfg(feature = "convert")]
 pub mod convert;
+pub mod embed;
 pub mod format;
+pub mod hosted;
 pub mod link;
 mod manifest;
 pub mod mirror;
 pub mod plain;
+pub mod qr;
 
 use std::borrow::Cow;
 use std::fmt;
 
-pub use manifest::Manifest;
+pub use manifest::{Manifest, Playback};
 
 /// The most bytes that the files of one workspace may hold together.
 pub const MAX_BYTES: usize = 500 << 20;
@@ -49,19 +53,25 @@ pub enum Error {
     Archive(String),
     /// With the limit in bytes.
     TooLarge(usize),
+    /// With the limit.
+    TooManyFiles(usize),
 }
 
 impl fmt::Display for Error {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::CutLink => write!(out, "This link was cut short. Ask for the whole link, or for the file."),
-            Self::DamagedLink => write!(out, "This link is damaged: some of its characters were changed."),
+            Self::DamagedLink => write!(
+                out,
+                "This link is damaged: some of its characters were changed or lost. Ask for it again, or for the file."
+            ),
             Self::DamagedManifest(cause) => write!(out, "The scene's list of files is damaged: {cause}."),
             Self::NewerVersion => {
                 write!(out, "This scene comes from a newer ivlab. Reload the page to update.")
             }
             Self::Archive(cause) => write!(out, "The zip archive cannot be used: {cause}."),
             Self::TooLarge(limit) => write!(out, "The files hold more than the limit of {} MB.", limit >> 20),
+            Self::TooManyFiles(limit) => write!(out, "There are more files than the limit of {limit}."),
         }
     }
 }

@@ -25,6 +25,7 @@ mod reading;
 #[cfg(feature = "render")]
 mod render;
 mod selecting;
+mod sharing;
 mod structure;
 mod support;
 mod teaching;

@@ -44,7 +44,6 @@ struct Layout {
 singleton!(fn layout() -> Layout = Layout::default());
 
 /// Shows the views with these names, such as `text,canvas`, and keeps links and lessons from changing that.
-#[allow(dead_code)]
 pub fn pin(names: &str) {
     layout().pinned.set(Some(names.into()));
 }

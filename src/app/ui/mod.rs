@@ -42,7 +42,7 @@ fn page() -> impl IntoView {
     presentation::watch();
     view! {
         <div class="page" id="page" class:compact=layout::is_compact class:presenting=presentation::is_enlarged>
-            {toolbar::toolbar()}
+            {crate::share::embed::start().unwrap_or_else(|| toolbar::toolbar().into_any())}
             {layout::panes()}
             {arrange::menu}
             {palette::popup}

@@ -71,7 +71,7 @@ fn playback() -> impl IntoView {
     });
     let number = |event: &web_sys::Event| event_target_value(event).parse().unwrap_or(1.0);
     let option = move |value: f64| {
-        view! { <option value=value selected=value == speed.get_untracked()>{format!("{value}×")}</option> }
+        view! { <option value=value prop:selected=move || value == speed.get()>{format!("{value}×")}</option> }
     };
     view! {
         <div class="floating playback" role="group" aria-label="Animation">

@@ -45,5 +45,6 @@ fn export_menu() -> AnyView {
         let content = two_lines(format!("{} (.{})", format.title(), format.ending()), about.into());
         entry(content, false, move || attempt(formats::export(format)))
     });
-    entries.collect_view().into_any()
+    let picture = two_lines("Picture (.png)".into(), "This view, in a size that you choose".into());
+    (entry(picture, false, commands::SAVE_PICTURE.run), entries.collect_view()).into_any()
 }

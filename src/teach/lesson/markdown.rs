@@ -95,6 +95,8 @@ pub(super) struct Reader<'a> {
     pub problems: Vec<Problem>,
     /// Each link so far, with its line.
     pub links: Vec<(usize, Link)>,
+    /// The pictures that are named and are not there.
+    pub missing: Vec<String>,
 }
 
 impl Iterator for Reader<'_> {
@@ -131,6 +133,7 @@ impl<'a> Reader<'a> {
             files,
             problems: Vec::new(),
             links: Vec::new(),
+            missing: Vec::new(),
         }
     }
 
@@ -236,6 +239,7 @@ impl<'a> Reader<'a> {
                 if self.files.get(file).is_some_and(|bytes| Image::is_image(bytes)) {
                     return Some(Inline::Image { file: file.into(), alt });
                 }
+                self.missing.extend((!self.files.contains_key(file)).then(|| file.into()));
                 let message = format!("{} is not a picture among the lesson's files", quote(file));
                 self.problems.push(Problem { line, message });
                 Inline::Text(alt)

@@ -56,6 +56,8 @@ pub struct Lesson {
     pub problems: Vec<Problem>,
     /// Scenes and pictures, those of `scene` blocks too, by their names as seen from the Markdown file.
     pub files: BTreeMap<String, Vec<u8>>,
+    /// The scenes and pictures that the text names and [`files`](Self::files) lacks.
+    pub missing: Vec<String>,
     /// For each `scene` block, what to add to a line of its file to get that of the Markdown.
     scene_lines: BTreeMap<String, isize>,
 }

@@ -140,6 +140,7 @@ impl Lesson {
             self.steps.last_mut().into_iter().for_each(|step| step.links.extend_from_slice(&links));
         }
         self.problems.append(&mut reader.problems);
+        self.missing = reader.missing;
         scenes
     }
 
@@ -170,6 +171,7 @@ impl Lesson {
                     .chain(exercise.files.iter().map(|name| ("files", name)))
             });
             for (key, name) in step.view.scene.iter().map(|name| (key, name)).chain(of_exercise) {
+                self.missing.extend((!self.files.contains_key(name)).then(|| name.clone()));
                 if !self.files.contains_key(name) && self.problems.len() < MAX_PROBLEMS {
                     let message =
                         unknown("the lesson has no file", name, self.files.keys().map(String::as_str));

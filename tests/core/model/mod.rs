@@ -73,7 +73,7 @@ fn assert_close(found: f64, expected: f64, tolerance: f64) {
 }
 
 /// The same cases on every run.
-fn seeded(cases: u32) -> proptest::test_runner::Config {
+pub fn seeded(cases: u32) -> proptest::test_runner::Config {
     let rng_seed = proptest::test_runner::RngSeed::Fixed(7);
     proptest::test_runner::Config { cases, rng_seed, failure_persistence: None, ..Default::default() }
 }

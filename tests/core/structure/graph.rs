@@ -129,6 +129,25 @@ fn an_export_keeps_names_as_text() {
 }
 
 #[test]
+fn an_export_has_no_link_and_no_markup_from_anchors_or_file_names() {
+    let scenes = [
+        r#"WWWAnchor { name "javascript:alert(1)" description "<a>" Cube {} } File { name "\"><script>.iv" }"#,
+        "#VRML V2.0 utf8\nAnchor { url \"javascript:alert(1)\" description \"<a>\" children Shape { geometry Box {} } }",
+    ];
+    for scene in scenes {
+        let mut document = open(scene);
+        document.rename("scene.iv", "\"><script>alert(1)</script>");
+        let svg = Graph::new(&mut document, DAG).svg();
+        assert!(svg.contains("Anchor"), "{svg}");
+        for tag in svg.split('<').skip(1).map(|rest| rest.split('>').next().unwrap()) {
+            let name = tag.trim_start_matches('/').split(' ').next().unwrap();
+            assert!(["svg", "rect", "path", "text", "g", "title", "circle"].contains(&name), "{tag}");
+            assert!(!tag.contains("href") && !tag.contains(" on"), "{tag}");
+        }
+    }
+}
+
+#[test]
 fn the_table_gives_scale_rotation_and_translation() {
     let mut document =
         open(&format!("{CART} Scale {{ scaleFactor 1 2 1 }} RotationXYZ {{ angle 1 }} Cone {{}}"));
