@@ -31,6 +31,19 @@ fn the_index_describes_every_scene() {
     assert_eq!(scenes, index().into_iter().map(|example| example.file).collect());
 }
 
+/// scripts/thumbnails.sh makes them.
+#[test]
+fn each_has_a_small_thumbnail_and_there_are_no_others() {
+    let mut names = BTreeSet::new();
+    for entry in fs::read_dir(format!("{FOLDER}/../thumbnails")).unwrap().map(Result::unwrap) {
+        let (name, bytes) = (entry.file_name().into_string().unwrap(), fs::read(entry.path()).unwrap());
+        // A picture with nothing in it takes a few hundred bytes.
+        assert!((1000..16_000).contains(&bytes.len()) && &bytes[8..12] == b"WEBP", "{name}");
+        names.insert(name);
+    }
+    assert_eq!(names, index().into_iter().map(|example| example.file + ".webp").collect());
+}
+
 #[test]
 fn each_is_clean_rests_on_the_ground_and_is_in_view_of_its_camera() {
     for Example { file, .. } in index() {
