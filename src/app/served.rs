@@ -12,7 +12,6 @@ use leptos::task::spawn_local;
 use crate::autosave::{self, Origin};
 use crate::clock::clock;
 use crate::state::{attempt, doc, inform, open_file, publish, singleton};
-use crate::ui::controls::button;
 use crate::{editing, host, resources, saved, update, viewer, workspace};
 
 const PAUSE: Duration = Duration::from_millis(150);
@@ -154,7 +153,7 @@ fn news(listing: &Listing) -> Option<(String, Option<&'static str>)> {
         let text = format!("The disk has another version of {}. Yours is shown.", behind.join(", "));
         return Some((text, Some("Load from the disk")));
     }
-    listing.trouble.as_ref().map(|why| (format!("The last version stays. ivlab view says: {why}."), None))
+    listing.trouble.as_ref().map(|why| (format!("The scene stays as it last was: {why}."), None))
 }
 
 /// The bar above the text, while there is something to say.
@@ -162,7 +161,8 @@ fn news(listing: &Listing) -> Option<(String, Option<&'static str>)> {
 pub fn bar() -> AnyView {
     let bar = || {
         let (text, title) = served().news.get()?;
-        let action = title.map(|title| button(title, None, Box::new(|| attempt(open()))));
+        let action = title
+            .map(|title| view! { <button class="primary" on:click=|_| attempt(open())>{title}</button> });
         Some(view! {
             <div class="request" role="status" aria-label="ivlab view"><span class="grow">{text}</span>{action}</div>
         })
