@@ -1,4 +1,4 @@
-//! Scenes in other formats. Both ways lead through a [`Model`](model::Model), a DAG of plain meshes:
+//! Scenes in other formats. Both ways lead through a `Model`, a DAG of plain meshes:
 //! an export captures one from the traversal, and an import writes one as Inventor text.
 
 mod capture;
