@@ -13,6 +13,7 @@ mod fidelity;
 mod files;
 mod formats;
 mod layers;
+mod lessons;
 #[cfg(feature = "cli")]
 mod library;
 mod meaning;
