@@ -72,7 +72,7 @@ async function afterLoad<T>(
 ): Promise<T> {
   const browser = await launch(backend);
   try {
-    const page = await browser.newPage({ viewport: { width: 1280, height: 720 } });
+    const page = await browser.newPage({ serviceWorkers: "block", viewport: { width: 1280, height: 720 } });
     await page.goto(`${site}?backend=${backend}`);
     if ((await page.evaluate(() => ivlab.ready)).backend !== backend) throw new Error(`no ${backend} here`);
     const text = await page.evaluateHandle(async (url) => (await fetch(url)).text(), scene);

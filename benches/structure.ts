@@ -30,7 +30,7 @@ const browser = await launch("webgl2");
 console.log("| Scene | View | An edit, in ms |\n| --- | --- | ---: |");
 for (const scene of ["nodes", "instances"]) {
   const file = makeScene(scene, "1", "1", false);
-  const page = await browser.newPage({ viewport: { width: 1280, height: 720 } });
+  const page = await browser.newPage({ serviceWorkers: "block", viewport: { width: 1280, height: 720 } });
   await page.addInitScript("HTMLCanvasElement.prototype.getContext = () => null");
   await page.goto(await serveFolder(process.env.SITE ?? "dist"));
   await page.evaluate(() => ivlab.ready);

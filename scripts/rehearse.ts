@@ -34,15 +34,16 @@ async function profileOf(page: Page): Promise<Uint8Array> {
   return Uint8Array.from(await page.evaluate(read));
 }
 
-/** One profile for each visit: a first one, a return, and one through a link. */
+/** One profile for each visit: a first one, a return, one through a link, and one by phone. */
 export async function rehearse(site: string, backend: Backend): Promise<Uint8Array[]> {
   const [browser, home] = [await launch(backend), await serveFolder(site)];
   const context = await browser.newContext({ viewport: { width: 1100, height: 400 } });
   await context.addInitScript(
     `addEventListener("TrunkApplicationStarted", (event) => (wasm = event.detail.wasm))`,
   );
-  const visit = async (url: string): Promise<Page> => {
+  const visit = async (url: string, size?: { width: number; height: number }): Promise<Page> => {
     const page = await context.newPage();
+    if (size) await page.setViewportSize(size);
     await page.goto(url);
     await page.evaluate(() => ivlab.ready);
     await page.waitForTimeout(1200);
@@ -71,6 +72,9 @@ export async function rehearse(site: string, backend: Backend): Promise<Uint8Arr
   const link = await page.evaluate(() => ivlab.shareUrl());
   await page.close();
   for (const url of [home, link]) profiles.push(await profileOf(await visit(url)));
+  // A phone has a layout of its own.
+  const phone = await visit(home, { width: 390, height: 600 });
+  profiles.push(await profileOf(phone));
   await browser.close();
   return profiles;
 }

@@ -1,4 +1,4 @@
-// Trunk's last step in a release build: optimises the page's wasm and, for `./dev build`, moves the code
+// The first part of finish.ts, in a release build: optimises the page's wasm and, for `./dev build`, moves the code
 // that a first picture does not need into a second module, which web/later.ts loads.
 //
 // The first module keeps what ran in a rehearsal in Chromium, and all that the core can call. A wrong
@@ -63,6 +63,7 @@ function hook(script: string, address: string): void {
   let text = readFileSync(script, "utf8");
   for (const [old, added] of [
     ["const imports = __wbg_get_imports();", ` ivlabHost.standInForLater(imports, "${address}");`],
+    ["await __wbg_load(await module_or_path, imports);", " await ivlabHost.readStoredLater();"],
     ["wasm = instance.exports;", " ivlabHost.linkLater(wasm);"],
   ]) {
     if (!text.includes(old)) throw new Error(`wasm-bindgen's loader no longer holds: ${old}`);

@@ -69,6 +69,17 @@ find_chromium() {
   [[ -n $CHROMIUM ]]
 }
 
+# Installs Debian packages where that is allowed, and otherwise says how to. $1 is a further hint.
+from_apt() {
+  (($# > 1)) || return 0
+  if ((EUID != 0)) || ! have apt-get; then
+    fail "The tests need: ${*:2}. On Debian, run: sudo apt-get install ${*:2}
+$1"
+  fi
+  apt-get update
+  DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends "${@:2}"
+}
+
 # The browser tests need Chromium, and native drawing needs a Vulkan driver, which Mesa has in software.
 need_test_packages() {
   local packages=()
@@ -76,13 +87,20 @@ need_test_packages() {
   if [[ $(uname) == Linux ]] && ! compgen -G '/usr/share/vulkan/icd.d/*.json' >/dev/null; then
     packages+=(mesa-vulkan-drivers libvulkan1)
   fi
-  if ((${#packages[@]})); then
-    if ((EUID != 0)) || ! have apt-get; then
-      fail "The tests need: ${packages[*]}. On Debian, run: sudo apt-get install ${packages[*]}
-A Chromium or Chrome that is not on PATH can be named in the variable CHROMIUM."
-    fi
-    apt-get update
-    DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends "${packages[@]}"
-  fi
+  from_apt "A Chromium or Chrome that is not on PATH can be named in the variable CHROMIUM." ${packages[@]+"${packages[@]}"}
   find_chromium
+}
+
+# On Linux, Firefox draws on a display of Xvfb, through Mesa's OpenGL.
+need_firefox() {
+  local packages=()
+  FIREFOX=${FIREFOX:-$(command -v firefox-esr || command -v firefox || true)}
+  [[ -n $FIREFOX ]] || packages+=(firefox-esr)
+  if [[ $(uname) == Linux ]]; then
+    have Xvfb || packages+=(xvfb)
+    [[ $(PATH=$PATH:/sbin ldconfig -p) == *libEGL.so.1* ]] || packages+=(libegl1)
+    ((${#packages[@]} == 0)) || packages+=(libgl1 libgl1-mesa-dri libpci3)
+  fi
+  from_apt "A Firefox that is not on PATH can be named in the variable FIREFOX." ${packages[@]+"${packages[@]}"}
+  export FIREFOX=${FIREFOX:-$(command -v firefox-esr)}
 }

@@ -1,6 +1,7 @@
 // Hands heavy work to the worker in jobs/, which is fetched on first use.
 
 import type { NamedBytes } from "./core";
+import { VERSION } from "./offline/page";
 
 export interface Request {
   name: string;
@@ -21,7 +22,7 @@ let worker: Worker | undefined;
 let latest: Promise<unknown> = Promise.resolve();
 
 async function send(request: Request): Promise<Answer> {
-  const current = (worker ??= new Worker("jobs/worker.js", { type: "module" }));
+  const current = (worker ??= new Worker(`jobs/${VERSION ?? "."}/worker.js`, { type: "module" }));
   const answer = await new Promise<Answer>((resolve) => {
     const error = "A part of ivlab could not be loaded. Check the connection, and try again.";
     current.onmessage = ({ data }: MessageEvent<Answer>) => resolve(data);

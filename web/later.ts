@@ -1,10 +1,15 @@
 // The second half of the page's wasm, which scripts/split.ts cuts off in a release build. It is
 // fetched soon after the first picture or at the user's first move, or on the spot if it is needed sooner.
 
+import { isStored } from "./offline/page";
+
 let address = "";
 let primary: WebAssembly.Exports = {};
 let linked = false;
 let arrival: Promise<unknown> | undefined;
+/** The second half, where the browser has the site stored. */
+let stored: WebAssembly.Module | undefined;
+let reading: Promise<unknown> | undefined;
 
 /** The bytes of a file, without a return to the event loop, since wasm is waiting on the stack. */
 function fetchNow(url: string): Uint8Array<ArrayBuffer> {
@@ -27,9 +32,15 @@ export function standInForLater(
   fail: (why: string) => void,
 ): void {
   address = url;
+  // Chromium sends a blocking request past the service worker, so offline this is the only way to the file.
+  if (isStored())
+    reading = WebAssembly.compileStreaming(fetch(url)).then(
+      (module) => (stored = module),
+      () => {},
+    );
   const standIn = (index: number, args: unknown[]): unknown => {
     try {
-      if (!linked) new WebAssembly.Instance(new WebAssembly.Module(fetchNow(address)), { primary });
+      if (!linked) new WebAssembly.Instance(stored ?? new WebAssembly.Module(fetchNow(address)), { primary });
     } catch (error) {
       fail(String(error));
       throw error;
@@ -52,10 +63,19 @@ export function standInForLater(
 export function prefetchLater(): Promise<unknown> {
   if (linked || address === "") return Promise.resolve();
   // After a failure here, the first call tries again.
-  return (arrival ??= WebAssembly.instantiateStreaming(fetch(address), { primary }).then(
+  const link = (): Promise<unknown> =>
+    stored
+      ? WebAssembly.instantiate(stored, { primary })
+      : WebAssembly.instantiateStreaming(fetch(address), { primary });
+  return (arrival ??= link().then(
     () => (linked = true),
     () => {},
   ));
+}
+
+/** The first half waits for this before it runs. */
+export async function readStoredLater(): Promise<void> {
+  await reading;
 }
 
 export function linkLater(exports: WebAssembly.Exports): void {

@@ -6,9 +6,12 @@ import "./embed";
 import * as browser from "./browser";
 import type { Core } from "./core";
 import { Editor } from "./editor/editor";
+import { adoptEditorStyles } from "./editor/styles";
 import * as files from "./files";
 import { runJob } from "./jobs";
-import { linkLater, standInForLater } from "./later";
+import { watchKeyboard } from "./keyboard";
+import { linkLater, readStoredLater, standInForLater } from "./later";
+import { holdVersion, storeOffline } from "./offline/page";
 import { createScripting } from "./script";
 import * as share from "./share";
 import * as storage from "./storage";
@@ -32,6 +35,10 @@ function showCrash(reason: string): void {
   document.body.append(note);
 }
 
+holdVersion();
+adoptEditorStyles();
+watchKeyboard();
+
 const scripting = createScripting(mounted);
 
 Object.assign(window, {
@@ -42,9 +49,11 @@ Object.assign(window, {
     ...share,
     ...storage,
     runJob,
+    storeOffline,
     showCrash,
     standInForLater: (imports: WebAssembly.Imports, url: string) => standInForLater(imports, url, showCrash),
     linkLater,
+    readStoredLater,
     startScripting: scripting.start,
     mountEditor: (parent: HTMLElement, core: Core) => (editor = new Editor(parent, core)),
     editor: mounted,

@@ -33,6 +33,8 @@ extern "C" {
     pub fn toggle_full_screen();
     #[wasm_bindgen(js_name = scrollIntoView)]
     pub fn scroll_into_view(id: &str);
+    #[wasm_bindgen(js_name = storeOffline)]
+    pub fn store_offline(report: JsValue);
     #[wasm_bindgen(js_name = themeColor)]
     pub fn theme_color(name: &str) -> u32;
     #[wasm_bindgen(js_name = copyText, catch)]

@@ -51,6 +51,7 @@ fn main() {
         autosave::watch_page();
         commands::watch_keys();
         host::start_scripting(bridge::Core, backend);
+        ui::offline::start();
         warm_up::run().await;
     });
 }

@@ -39,7 +39,7 @@ fn place_guide(@builtin(vertex_index) vertex: u32, @builtin(instance_index) inst
         let across = vec2f(-along.y, along.x) * (corner.y - 0.5) * 1.25 * frame.pixel_ratio;
         out.place = vec2f(mix(first, last, corner.x), 0.0);
         out.clip = moved_by_pixels(mix(origin, tip, out.place.x), across);
-        out.color = vec4f(mat3x3f(0.9, 0.28, 0.3, 0.27, 0.7, 0.33, 0.26, 0.5, 0.95) * axis, 0.9);
+        out.color = vec4f(mat3x3f(0.82, 0.098, 0.235, 0.176, 0.706, 0.51, 0.224, 0.435, 0.945) * axis, 0.9);
     }
     out.depth = out.clip.zw;
     out.clip.z = 0.5 * (out.clip.w - frame.perspective * near);

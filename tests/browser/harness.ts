@@ -17,7 +17,10 @@ export const HOME = await serveFolder(SITE);
 const browsers = new Map<Backend, Browser>();
 after(() => Promise.all([...browsers.values()].map((browser) => browser.close())));
 
-/** A fresh browser profile. The test fails if one of its pages throws. */
+/**
+ * A fresh browser profile, without service workers unless the options allow them. The test fails if one of
+ * its pages throws, or does something that the content security policy forbids.
+ */
 export async function profile(
   test: TestContext,
   backend: Backend = "webgl2",
@@ -25,10 +28,17 @@ export async function profile(
 ): Promise<BrowserContext> {
   const browser = browsers.get(backend) ?? (await launch(backend));
   browsers.set(backend, browser);
-  const context = await browser.newContext({ viewport: { width: 900, height: 480 }, ...options });
+  const context = await browser.newContext({
+    serviceWorkers: "block",
+    viewport: { width: 900, height: 480 },
+    ...options,
+  });
   context.setDefaultTimeout(20_000);
   const errors: Error[] = [];
   context.on("weberror", (error) => errors.push(error.error()));
+  context.on("console", (message) => {
+    if (/Content Security Policy/.test(message.text())) errors.push(new Error(message.text()));
+  });
   test.after(async () => {
     await context.close();
     assert.deepEqual(errors, []);
@@ -77,12 +87,25 @@ export function becomes<T>(read: () => Promise<T>, expected: T): Promise<void> {
   return eventually(async () => assert.deepEqual(await read(), expected));
 }
 
+/** Adds rules to the page, and gives what takes them away. The page's policy forbids a style element. */
+export async function addStyle(page: Page, rules: string): Promise<() => Promise<void>> {
+  const sheet = await page.evaluateHandle((rules) => {
+    const sheet = new CSSStyleSheet();
+    sheet.replaceSync(rules);
+    document.adoptedStyleSheets.push(sheet);
+    return sheet;
+  }, rules);
+  return () => sheet.evaluate((sheet) => sheet.replaceSync(""));
+}
+
 /** What the canvas shows, without the controls that float over it. */
 export async function picture(page: Page): Promise<PNG> {
   const clip = (await page.locator("canvas").boundingBox()) ?? undefined;
-  return PNG.sync.read(
-    await page.screenshot({ clip, style: ".floating, .toast, #handles, .tool-bar { display: none }" }),
+  const restore = await addStyle(
+    page,
+    ".floating, .toast, #handles, .tool-bar, .stage::after { display: none !important }",
   );
+  return PNG.sync.read(await page.screenshot({ clip }).finally(restore));
 }
 
 export const RED = 0;
@@ -96,8 +119,7 @@ export function isOutline(data: Buffer, pixel: number): boolean {
 }
 
 /** How many pixels have one channel far above the others, and where their middle is. */
-export async function patch(page: Page, channel: number): Promise<{ count: number; x: number; y: number }> {
-  const { data, width } = await picture(page);
+export function patchOf({ data, width }: PNG, channel: number): { count: number; x: number; y: number } {
   let [count, x, y] = [0, 0, 0];
   for (let pixel = 0; pixel < data.length / 4; pixel++) {
     const [own, ...others] = [0, 1, 2].map((step) => data[4 * pixel + ((channel + step) % 3)]);
@@ -106,6 +128,8 @@ export async function patch(page: Page, channel: number): Promise<{ count: numbe
   }
   return { count, x: x / count, y: y / count };
 }
+
+export const patch = async (page: Page, channel: number) => patchOf(await picture(page), channel);
 
 export function shows(page: Page, channel: number, expected = true): Promise<void> {
   return becomes(async () => (await patch(page, channel)).count > 200, expected);

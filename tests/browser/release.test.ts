@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { BACKENDS, HOME, load, patch, profile, RED, visit } from "./harness";
+import { addStyle, BACKENDS, HOME, load, patch, profile, RED, visit } from "./harness";
 
 const HEADER = "#Inventor V2.1 ascii\nMaterial { diffuseColor 1 0 0 }\n";
 const PATCH = `Coordinate3 { point [ 0 0 0, 1 0 0, 0 1 0, 1 1 0 ] }
@@ -49,7 +49,7 @@ test("memory stays flat over 10,000 edits", async (t) => {
   const page = await visit(await profile(t));
   const scene = `${HEADER}Scale { scaleFactor 1 1 1 } Coordinate3 { point [ 0 0 0, 1 0 0, 0 1 0 ] } FaceSet { }`;
   // Ten thousand full frames would take a software rasteriser many minutes.
-  await page.addStyleTag({ content: "canvas { width: 16px !important; height: 16px !important }" });
+  await addStyle(page, "canvas { width: 16px !important; height: 16px !important }");
   await load(page, scene);
   const type = async ([places, count]: readonly [number[], number]) => {
     for (let round = 0; round < count; round++) {

@@ -18,7 +18,7 @@ const MAX_IDLE_MEMORY = 128 * 2 ** 20;
 
 async function load(): Promise<[Module, WebAssembly.Memory]> {
   const module = (await import(new URL("ivlab-jobs.js", import.meta.url).href)) as Module;
-  const wasm = fetch(new URL("ivlab-jobs_bg.wasm", import.meta.url), { cache: "no-cache" });
+  const wasm = fetch(new URL("ivlab-jobs_bg.wasm", import.meta.url));
   return [module, (await module.default({ module_or_path: wasm })).memory];
 }
 

@@ -238,6 +238,7 @@ pub fn menu() -> AnyView {
         <hr />
         {checked(&commands::PRESENT, presentation::is_on())}
         {rest.map(command_entry)}
+        {super::offline::note}
     }
     .into_any()
 }

@@ -5,6 +5,7 @@ pub mod controls;
 pub mod icons;
 mod inspector;
 pub mod layout;
+pub mod offline;
 pub mod palette;
 pub mod presentation;
 mod problems;
@@ -46,6 +47,7 @@ fn page() -> impl IntoView {
             {layout::panes()}
             {arrange::menu}
             {palette::popup}
+            {offline::offer}
             {toast}
         </div>
     }

@@ -52,11 +52,14 @@ pub fn labelled(command: &'static Command) -> AnyView {
 
 pub fn tab(
     title: String,
-    is_selected: impl Fn() -> bool + Send + 'static,
+    is_selected: impl Fn() -> bool + Send + Sync + 'static,
     run: impl Fn() + 'static,
 ) -> AnyView {
+    // Tab stops at the selected one, and web/keyboard.ts lets the arrow keys reach the others.
+    let is_selected = Memo::new(move |_| is_selected());
+    let stop = move || if is_selected.get() { "0" } else { "-1" };
     view! {
-        <button role="tab" aria-selected=move || aria(is_selected()) on:click=move |_| run()>{title}</button>
+        <button role="tab" tabindex=stop aria-selected=move || aria(is_selected.get()) on:click=move |_| run()>{title}</button>
     }
     .into_any()
 }
@@ -82,6 +85,7 @@ pub fn menu(
             <button
                 class=class
                 aria-label=label
+                title=label
                 aria-expanded=move || aria(is_open.get())
                 on:click=move |_| app().menu.set((!is_open.get_untracked()).then_some(label))
             >
