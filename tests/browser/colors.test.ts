@@ -50,7 +50,12 @@ test("levels, axes, faults and the selection differ under each dichromacy, in bo
   assert.deepEqual(faults, []);
 });
 
-test("the renderer draws the axes in the style sheet's colours", () => {
+test("the renderer's axes and the exported graph have the style sheet's colours", () => {
+  const levels = /const LEVELS.*/.exec(readFileSync("src/teach/graph/svg.rs", "utf8"))![0].match(/#\w{6}/g);
+  assert.deepEqual(
+    levels,
+    SETS[0][0].slice(0, 6).map((name) => color(name, 0)),
+  );
   const numbers = /mat3x3f\((.*)\) \* axis/.exec(readFileSync("src/render/guides.wgsl", "utf8"))![1];
   const channels = numbers.split(",").map(Number);
   for (const [index, axis] of ["x", "y", "z"].entries()) {

@@ -131,6 +131,9 @@ fn draw(overlay: &mut Overlay) {
 }
 
 fn listed(step: &Step) -> AnyView {
+    if step.lines.is_empty() {
+        return ().into_any();
+    }
     let line = |line: &Line| {
         let call = words("", &("  ".repeat(line.indent.min(12)) + &line.call));
         let gap = if line.call.is_empty() { "// " } else { "  // " };

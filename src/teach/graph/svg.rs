@@ -6,7 +6,7 @@ use crate::schema::Category;
 use crate::teach::level;
 
 /// The light theme's colours, for a file that stands alone. In the page, its style sheet wins.
-const LEVELS: [&str; level::COLORS] = ["#566074", "#7a6400", "#0b62d0", "#c63d00", "#00796b", "#a3239b"];
+const LEVELS: [&str; level::COLORS] = ["#3d4555", "#806200", "#1462d2", "#80120a", "#0a796b", "#a22893"];
 const SELECTION: &str = "#f28c0f";
 
 /// At most `most` characters of a user's text, as the content of an element or an attribute.
@@ -94,7 +94,7 @@ impl Graph {
         let (height, baseline) = (2 * half, if subtitle.is_empty() { 5 } else { -2 });
         *out += &format!(
             "<g class=\"node {level}{chosen}\" color=\"{color}\" transform=\"translate({x} {y})\">\
-             <g data-{action}=\"{index}\" role=\"button\" tabindex=\"0\" aria-label=\"{whole}\"><title>{whole}</title>\
+             <g data-{action}=\"{index}\" role=\"button\" tabindex=\"0\"><title>{whole}</title>\
              <rect y=\"-{half}\" width=\"{width}\" height=\"{height}\" rx=\"{radius}\" fill=\"currentColor\" \
              fill-opacity=\"{opacity}\" stroke=\"{stroke}\" stroke-width=\"{thickness}\" stroke-dasharray=\"{dashes}\"/>\
              <text class=\"title\" x=\"{middle}\" y=\"{baseline}\" font-size=\"14\" font-weight=\"600\" fill=\"#1f2633\">{title}</text>\
