@@ -81,7 +81,7 @@ function focused(event: FocusEvent): void {
   if (!(element instanceof HTMLElement || element instanceof SVGElement)) return;
   const inOverlay = element.closest(OVERLAY) !== null;
   // Tabbing out of a menu closes it, as a click beside it does.
-  if (!inOverlay && last?.inOverlay && element.ariaExpanded !== "true")
+  if (byKeys && !inOverlay && last?.inOverlay && element.ariaExpanded !== "true")
     document.querySelector<HTMLElement>(".backdrop")?.click();
   last = { element: element as HTMLElement, pane: element.closest(".pane"), inOverlay };
   if (!inOverlay) opener = last.element;
