@@ -11,6 +11,7 @@ import * as files from "./files";
 import { runJob } from "./jobs";
 import { watchKeyboard } from "./keyboard";
 import { linkLater, readStoredLater, standInForLater } from "./later";
+import * as lessons from "./lessons";
 import { holdVersion, storeOffline } from "./offline/page";
 import { createScripting } from "./script";
 import * as share from "./share";
@@ -47,6 +48,7 @@ Object.assign(window, {
     ...browser,
     ...files,
     ...share,
+    ...lessons,
     ...storage,
     runJob,
     storeOffline,

@@ -4,9 +4,11 @@
 use std::ops::Range;
 
 use glam::Mat4;
+use ivlab::document::is_markdown;
 use ivlab::edit::model::summary::Summary;
 use ivlab::exchange::{File, arrange};
 use ivlab::syntax::{self, Text};
+use ivlab::teach::lesson::draft;
 use ivlab::teach::level;
 use js_sys::JsString;
 use serde_json::{Value, json};
@@ -85,8 +87,12 @@ impl Core {
                 byte = next;
                 unit
             };
-            let tokens = syntax::highlight(source, visible.clone()).into_iter();
-            let tokens = tokens.map(|(span, kind)| (advance(span.start), advance(span.end), kind.name()));
+            let tokens = match is_markdown(&open_file()) {
+                true => draft::highlight(source),
+                false => syntax::highlight(source, visible.clone()),
+            };
+            let tokens =
+                tokens.into_iter().map(|(span, kind)| (advance(span.start), advance(span.end), kind.name()));
             tokens.filter(|(from, to, _)| from < to).collect::<Vec<_>>()
         }))
     }

@@ -33,6 +33,7 @@ pub(crate) use commands;
 
 commands! {
     NEW: "New scene", FILE, None, library::new_scene;
+    NEW_LESSON: "New lesson", PLUS, None, crate::lesson::new_lesson;
     OPEN: "Open files…", OPEN, Some("Ctrl+O"), || workspace::pick(false, false);
     OPEN_FOLDER: "Open a folder…", FOLDER, None, || workspace::pick(true, false);
     ADD: "Add files…", OPEN, None, || workspace::pick(false, true);

@@ -11,7 +11,7 @@ use crate::autosave::{self, Origin};
 use crate::clock::clock;
 use crate::share::{self, embed, links};
 use crate::state::{attempt, complain, singleton};
-use crate::{resources, saved, update, workspace};
+use crate::{lesson, resources, saved, update, workspace};
 
 const EXAMPLES: &str = include_str!("../../assets/examples/index.json");
 /// The first example, which is part of the page so that the first picture needs no fetch.
@@ -73,6 +73,7 @@ pub async fn start() {
     if let Err(reason) = from_address.and(restored) {
         complain(reason);
     }
+    lesson::settle().await;
     names_scene().set(true);
     clock().autoplay();
     window_event_listener(leptos::ev::hashchange, |_| {
@@ -94,6 +95,8 @@ async fn open_address() -> Result<bool, String> {
         let file = file.trim_end_matches(|last: char| last.is_ascii_punctuation());
         let example = examples().into_iter().find(|example| example.file == file);
         fetch_example(&example.ok_or_else(|| format!("There is no example named {file}."))?, view()?).await?;
+    } else if let Some(address) = name.strip_prefix(lesson::PREFIX) {
+        lesson::open_address(address).await?;
     } else if link::is_link(&fragment) {
         let (manifest, files) = link::decode(&fragment).map_err(|cause| cause.to_string())?;
         workspace::open_stored(&manifest, files, Origin::Address)?;
@@ -107,7 +110,7 @@ async fn open_address() -> Result<bool, String> {
 }
 
 /// Gives the address another fragment, with its `#`, or none. That takes the place of any `?src=`.
-fn set_address(fragment: &str, is_own_link: bool) {
+pub fn set_address(fragment: &str, is_own_link: bool) {
     // An embed keeps the address that its host page gave it, to start again from.
     if embed::is_on() {
         return;
@@ -132,7 +135,8 @@ pub fn clear_address() {
 
 fn fragment() -> Result<String, String> {
     let manifest = links::manifest();
-    let fragment = workspace::with_files(|files| link::encode(&manifest, files));
+    let encode = || workspace::with_files(|files| link::encode(&manifest, files));
+    let fragment = lesson::whole_fragment().unwrap_or_else(encode);
     fragment.map_err(|cause| format!("This scene does not fit in a link, so download it instead. {cause}"))
 }
 

@@ -14,6 +14,7 @@ mod formats;
 mod host;
 mod jobs;
 mod layers;
+mod lesson;
 mod library;
 mod memory;
 mod model;

@@ -17,7 +17,7 @@ pub struct SavedScene {
 }
 
 impl SavedScene {
-    fn manifest(&self) -> Result<Manifest, String> {
+    pub fn manifest(&self) -> Result<Manifest, String> {
         Manifest::from_json(self.manifest.as_bytes()).map_err(|cause| cause.to_string())
     }
 

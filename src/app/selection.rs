@@ -1,7 +1,7 @@
 //! One selection in three views. Each view selects through here, and the other two follow.
 
 use glam::Vec2;
-use ivlab::document::{Path, Row};
+use ivlab::document::{Path, Row, is_markdown};
 use leptos::prelude::*;
 
 use crate::state::{app, doc, open_file};
@@ -23,7 +23,9 @@ pub fn keep(path: Path) {
 
 /// Selects the node at the editor's cursor.
 pub fn select_at(file: &str, offset: usize) {
-    if !update::is_busy() {
+    if is_markdown(file) {
+        crate::lesson::cursor_moved(offset);
+    } else if !update::is_busy() {
         let path = doc().path_at(file, offset);
         apply(path);
     }

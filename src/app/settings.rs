@@ -85,6 +85,17 @@ impl Setting {
     }
 }
 
+/// Gives the setting with a key a value, or else its default.
+pub fn assign(key: &str, value: Option<&String>) {
+    let old = match value {
+        Some(value) => store().values.borrow_mut().insert(key.into(), value.clone()),
+        None => store().values.borrow_mut().remove(key),
+    };
+    if old.as_ref() != value {
+        store().triggers.borrow().get(key).inspect(|trigger| trigger.notify());
+    }
+}
+
 /// What to store with the scene. With the panel closed, there is nothing.
 pub fn stored() -> BTreeMap<String, String> {
     if app().side.get_untracked().is_some() { current() } else { BTreeMap::new() }

@@ -183,6 +183,12 @@ pub fn set_home() {
     inform("This is the home view now.");
 }
 
+/// Goes to a view, which is home from now on.
+pub fn start_from(camera: Camera) {
+    viewer().home.set(Some(camera));
+    go_home();
+}
+
 /// Takes on a camera of the file, and its idea of what is up.
 pub fn look_through(camera: Camera) {
     viewer().up.set(navigate::up_axis(&camera));
@@ -277,7 +283,7 @@ fn take_picture() {
     let mut document = doc();
     document.set_viewer(camera(), size());
     let picture = document.picture();
-    publish(clock().animated, picture.animated);
+    publish(clock().animated, picture.animated || crate::lesson::needs_clock());
     let selected = document.selected().cloned().and_then(|path| document.instance(&path));
     viewer().shown.replace((picture, selected.map(|instance| instance.ordinals).unwrap_or_default()));
 }

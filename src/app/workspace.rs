@@ -1,6 +1,6 @@
 //! The files of the open scene: opening, adding, renaming, formatting and downloading them.
 
-use ivlab::document::{Document, Need};
+use ivlab::document::{Document, Need, is_markdown};
 use ivlab::exchange::arrange::{self, base_name};
 use ivlab::exchange::{Error, File, MAX_BYTES, Manifest, archive, bundle};
 use ivlab::syntax;
@@ -36,8 +36,8 @@ pub fn manifest() -> Manifest {
         open: Some(open_file()).filter(|open| *open != main),
         main,
         camera: viewer::chosen_camera(),
-        view: settings::stored(),
         clock: None,
+        view: crate::lesson::with_mark(settings::stored()),
     }
 }
 
@@ -47,6 +47,11 @@ pub fn with_files<T>(read: impl FnOnce(&[File]) -> T) -> T {
     let files: Vec<_> =
         names.iter().filter_map(|name| Some(File::new(name, document.bytes(name)?))).collect();
     read(&files)
+}
+
+/// A copy of all files, with the main one first.
+pub fn owned_files() -> Vec<File<'static>> {
+    with_files(|files| files.iter().map(|file| File::new(&file.name, file.bytes.to_vec())).collect())
 }
 
 pub fn insert(document: &mut Document, name: &str, bytes: Vec<u8>) -> Result<(), String> {
@@ -86,8 +91,10 @@ fn replace(manifest: &Manifest, origin: Origin, make: impl FnOnce() -> Document)
     if origin != Origin::Address {
         library::clear_address();
     }
+    let is_template = origin == Origin::Template;
     autosave::enter_scene(origin);
     update::changed();
+    crate::lesson::scene_opened(manifest, is_template || autosave::is_own());
     if doc().selected().is_some() {
         leptos::task::spawn_local(crate::selection::show_restored());
     }
@@ -215,6 +222,7 @@ fn files_changed() {
         show(&main_file());
     }
     update::changed();
+    crate::lesson::files_changed();
     autosave::files_changed();
 }
 
@@ -256,6 +264,9 @@ pub fn remove(name: &str) {
 }
 
 pub fn format() {
+    if is_markdown(&open_file()) {
+        return inform("Only scenes are formatted, and this is Markdown.");
+    }
     let formatted = doc().text(&open_file()).map(|text| {
         syntax::format(text.as_str()).map(|formatted| Some(formatted).filter(|new| new != text.as_str()))
     });

@@ -50,6 +50,11 @@ pub struct Document {
     diagnostics: Option<Vec<Diagnostic>>,
 }
 
+/// Whether a file is a lesson's text, and so no scene.
+pub fn is_markdown(name: &str) -> bool {
+    name.rsplit_once('.').is_some_and(|(_, ending)| ending.eq_ignore_ascii_case("md"))
+}
+
 impl Default for Document {
     fn default() -> Self {
         Self::new()
@@ -201,9 +206,10 @@ impl Document {
         self.files.bytes(name)
     }
 
+    /// `None` for an image, and for Markdown.
     pub fn tree(&mut self, name: &str) -> Option<&Tree> {
         self.read();
-        self.files.source(name).map(|source| &source.tree)
+        self.files.source(name).filter(|_| !is_markdown(name)).map(|source| &source.tree)
     }
 
     /// The files and fonts that the scene names and that are not here.

@@ -265,7 +265,11 @@ export class Editor {
       state = EditorState.create({
         doc,
         selection: { anchor: Math.min(this.place?.anchor ?? 0, doc.length) },
-        extensions: [EditorState.lineSeparator.of(separator), this.extensions],
+        extensions: [
+          EditorState.lineSeparator.of(separator),
+          this.extensions,
+          /\.md$/i.test(this.file) ? EditorView.lineWrapping : [],
+        ],
       });
     }
     this.view.dom.parentElement?.classList.remove("waiting");

@@ -136,7 +136,7 @@ fn field(label: &'static str, about: &'static str, text: Signal<String>, copies_
 }
 
 fn link_page(url: &str) -> AnyView {
-    let about = match url.contains(links::VIEW) {
+    let about = match url.contains(links::VIEW) || url.contains(crate::lesson::PREFIX) {
         true => "It opens the scene from where it came, with this view.",
         false => "It holds the files, camera, selection, time and view. Nothing is uploaded.",
     };

@@ -13,7 +13,11 @@ pub const VIEW: &str = "view=";
 
 /// What a link records besides the files.
 pub fn manifest() -> Manifest {
-    Manifest { view: settings::shared(), clock: clock().playback(), ..workspace::manifest() }
+    Manifest {
+        view: crate::lesson::with_mark(settings::shared()),
+        clock: clock().playback(),
+        ..workspace::manifest()
+    }
 }
 
 /// The page's address without its query, since a forced back end may not exist where a link is opened.
@@ -23,7 +27,7 @@ pub fn page() -> String {
 
 /// For an example or a hosted scene that is unchanged: its address, and the view.
 pub fn short() -> Option<String> {
-    let source = library::source()?;
+    let Some(source) = library::source() else { return Some(page() + &crate::lesson::short_address()?) };
     let joint = if source.contains('#') { '&' } else { '#' };
     Some(format!("{}{source}{joint}{VIEW}{}", page(), link::encode(&manifest(), &[]).ok()?))
 }

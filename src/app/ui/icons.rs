@@ -2,12 +2,15 @@
 
 pub const ARCHIVE: &str = "M2 3h12v3H2zM3 6v7h10V6M6.5 8.5h3";
 pub const AXES: &str = "M6.5 2v7.5H14M6.5 9.5l-4 4M5 3.5L6.5 2 8 3.5M12.5 8L14 9.5 12.5 11";
+pub const BOOK: &str =
+    "M8 4.2C6.5 3 4.5 2.8 2 3v9.5c2.5-.2 4.5 0 6 1.2 1.5-1.2 3.5-1.4 6-1.2V3c-2.5-.2-4.5 0-6 1.2v9.5";
 pub const CHECK: &str = "M3.5 8.5l3 3 6-7";
 pub const CHEVRON: &str = "M6.5 5l3 3-3 3";
 pub const CLOCK: &str = "M8 2a6 6 0 1 0 0 12A6 6 0 0 0 8 2zM8 5v3l2 1.5";
 pub const CLOSE: &str = "M4.5 4.5l7 7M11.5 4.5l-7 7";
 pub const COPY: &str = "M5.5 5.5h8v8h-8zM3.5 10.5h-1v-8h8v1";
 pub const CUBE: &str = "M8 1.8l5.5 3v6.4L8 14.2l-5.5-3V4.8zM2.5 4.8L8 7.8l5.5-3M8 7.8v6.4";
+pub const DOT: &str = "M8 5.5a2.5 2.5 0 1 0 0 5 2.5 2.5 0 0 0 0-5z";
 pub const DOWN: &str = "M8 3v10M4.5 9.5L8 13l3.5-3.5";
 pub const DOWNLOAD: &str = "M8 2.5v8M5 7.5l3 3 3-3M2.5 11v2.5h11V11";
 pub const ERROR: &str = "M8 2a6 6 0 1 0 0 12A6 6 0 0 0 8 2zM6 6l4 4M10 6l-4 4";
@@ -35,6 +38,7 @@ pub const PLAY: &str = "M5 3l8 5-8 5z";
 pub const PLUS: &str = "M8 3.5v9M3.5 8h9";
 pub const PROMPT: &str = "M3 4.5L6.5 8 3 11.5M8.5 11.5H13";
 pub const REDO: &str = "M10.5 3l3 3-3 3M13.5 6h-7a3.5 3.5 0 0 0 0 7H9";
+pub const RING: &str = "M8 3a5 5 0 1 0 0 10A5 5 0 0 0 8 3z";
 pub const SCISSORS: &str =
     "M4 2.5l6.5 8M12 2.5l-6.5 8M4.5 10a1.8 1.8 0 1 0 .1 0zM11.5 10a1.8 1.8 0 1 0 .1 0z";
 pub const SEARCH: &str = "M7 2.5a4.5 4.5 0 1 0 0 9 4.5 4.5 0 0 0 0-9zM10.3 10.3l3.2 3.2";

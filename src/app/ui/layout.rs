@@ -25,6 +25,8 @@ pub const PANES: Setting = Setting::new("layout.panes", "");
 
 /// Below this width, in pixels at the normal size of type, the three views do not fit side by side.
 const NARROW: f32 = 1060.0;
+/// Below this width, the picture lies above the text.
+const SLIM: f32 = 700.0;
 /// Below this height there is no room for the tree under the text.
 const SHORT: f32 = 540.0;
 
@@ -49,7 +51,6 @@ pub fn pin(names: &str) {
 }
 
 /// Opens the pane at the left edge with a view in it, or closes it.
-#[allow(dead_code)]
 pub fn set_lesson(content: Option<fn() -> AnyView>) {
     layout().lesson.set(content);
     publish(layout().front, content.map(|_| Pane::Lesson));
@@ -66,6 +67,13 @@ fn chosen_views() -> Vec<Pane> {
         views if !views.is_empty() => views,
         // Large type leaves no room for more than the tool and its picture.
         _ if presentation::is_enlarged() && is_open(Pane::Side) => vec![Pane::Canvas],
+        // Between a lesson and a tool there is room for two views, and in large type beside a lesson too.
+        _ if is_open(Pane::Lesson)
+            && !is_compact()
+            && (is_open(Pane::Side) || presentation::is_enlarged()) =>
+        {
+            vec![Pane::Text, Pane::Canvas]
+        }
         _ => VIEWS.map(|view| view.0).into(),
     }
 }
@@ -132,24 +140,32 @@ pub fn panes() -> AnyView {
         let is_narrow = width < NARROW * presentation::scale();
         is_narrow && height >= SHORT && has_text.get() && has_tree.get() && has_canvas.get()
     });
-    let [text_width, tree_width, column_width, text_height, lesson_width, side_width] = [
+    let is_upright = Memo::new(move |_| {
+        let (width, height) = layout().room.get();
+        let is_slim = !is_compact() && width < SLIM * presentation::scale() && height >= SHORT;
+        is_slim && has_text.get() && has_canvas.get() && !has_tree.get()
+    });
+    let [text_width, tree_width, column_width, text_height, lesson_width, side_width, stage_height] = [
         ("text-width", 38.0),
         ("tree-width", 20.0),
         ("column-width", 50.0),
         ("text-height", 60.0),
         ("lesson-width", 28.0),
         ("side-width", 34.0),
+        ("stage-height", 52.0),
     ]
     .map(|(key, percent)| Preference::new(key, percent));
     let sizes = move || {
         // The text takes the column's width wherever the tree is not beside it.
         let text = if is_stacked.get() || !has_tree.get() { column_width } else { text_width };
+        let height = if is_upright.get() { stage_height } else { text_height };
         let [text, tree, height, lesson, side] =
-            [text, tree_width, text_height, lesson_width, side_width].map(|size| size.value.get());
-        format!("--text:{text}%;--tree:{tree}%;--text-height:{height}%;--lesson:{lesson}%;--side:{side}%")
+            [text, tree_width, height, lesson_width, side_width].map(|size| size.value.get());
+        format!("--text:{text}%;--tree:{tree}%;--height:{height}%;--lesson:{lesson}%;--side:{side}%")
     };
     let after_text = move || match (has_text.get(), has_tree.get()) {
         _ if is_stacked.get() => Some(splitter("Height of the text", text_height, Edge::Top, "views")),
+        _ if is_upright.get() => Some(splitter("Height of the picture", stage_height, Edge::Top, "views")),
         (true, true) => Some(splitter("Width of the text", text_width, Edge::Left, "views")),
         (true, false) if has_canvas.get() => {
             Some(splitter("Width of the text", column_width, Edge::Left, "views"))
@@ -184,7 +200,7 @@ pub fn panes() -> AnyView {
     view! {
         <main class="panes" id="panes" prop:style=sizes>
             {lesson}
-            <div class=move || if is_stacked.get() { "views stacked" } else { "views" } id="views">
+            <div class="views" class:stacked=is_stacked class:upright=is_upright id="views">
                 <section class="pane text" aria-label="Text" hidden=move || !has_text.get()>{text::pane()}</section>
                 {after_text}
                 <section class="pane outline" aria-label="Tree" hidden=move || !has_tree.get()>{tree::pane()}</section>

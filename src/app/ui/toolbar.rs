@@ -13,6 +13,7 @@ pub fn toolbar() -> impl IntoView {
             <h1><span class="label">"ivlab"</span></h1>
             {menu("File", icons::FILE, "", file_menu)}
             {menu("Examples", icons::CUBE, "", share::gallery::cards)}
+            {menu("Lessons", icons::BOOK, "", crate::lesson::menu::content)}
             {super::scenes::button()}
             {menu("Export", icons::EXPORT, "", export_menu)}
             <span class="grow" />

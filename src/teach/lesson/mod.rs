@@ -15,9 +15,11 @@
 
 mod changes;
 mod check;
+pub mod draft;
 mod keys;
 mod locate;
 mod markdown;
+pub mod progress;
 mod read;
 mod rules;
 mod scenes;

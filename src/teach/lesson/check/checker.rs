@@ -272,6 +272,8 @@ impl Checker {
                             rule.breach(&self.start, &written, &draws, triangles)
                         }
                     };
+                    let is_open = matches!(rule.demand, Demand::Reuse(_)) && !wrong.is_empty();
+                    verdict.rules.push(broken.is_none() && !is_open);
                     broken_rules
                         .extend(broken.map(|(words, path)| {
                             finding(Flaw::Rule, &format!("{rule} {words}"), path, case)

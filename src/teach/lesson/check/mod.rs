@@ -66,6 +66,8 @@ pub struct Verdict {
     pub parts: usize,
     /// The ordinals of the target's parts that are not matched in that case.
     pub unmatched: Vec<u32>,
+    /// For each of the exercise's rules, whether it is known to hold. Empty if the scene was not compared.
+    pub rules: Vec<bool>,
 }
 
 impl Verdict {

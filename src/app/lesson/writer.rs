@@ -1,0 +1,306 @@
+//! Writing a lesson. The workspace is the lesson, and the panel shows the step that the cursor is in.
+
+use std::cell::Cell;
+use std::rc::Rc;
+use std::time::Duration;
+
+use ivlab::edit::Edit;
+use ivlab::exchange::{File, Manifest};
+use ivlab::teach::lesson::draft::{self, Screen};
+use ivlab::teach::lesson::{Lesson, Problem, View};
+use leptos::prelude::*;
+
+use super::prose::{action, button, element, words};
+use super::shelf::{self, TRIAL};
+use super::{index, lesson, session, source, stage, step, study};
+use crate::autosave::{self, Origin};
+use crate::clock::clock;
+use crate::state::{app, attempt, complain, doc, inform, open_file, publish, singleton};
+use crate::ui::icons;
+use crate::ui::widgets::icon;
+use crate::{bridge, editing, resources, saved, settings, update, viewer, workspace};
+
+const FILE: &str = "lesson.md";
+const PREVIEW_PAUSE: Duration = Duration::from_millis(150);
+/// Looking for mistakes runs every exercise, so it waits for longer.
+const VERIFY_PAUSE: Duration = Duration::from_millis(700);
+
+#[derive(Default)]
+struct Writer {
+    /// Where the cursor has moved to in the Markdown, until the preview has followed.
+    cursor: Cell<Option<usize>>,
+    preview: Cell<Option<TimeoutHandle>>,
+    verify: Cell<Option<TimeoutHandle>>,
+    problems: RwSignal<Vec<Problem>>,
+}
+
+singleton!(fn writer() -> Writer = Writer::default());
+
+fn is_writing() -> bool {
+    super::is_open() && source().is_none()
+}
+
+fn put_off(timer: &Cell<Option<TimeoutHandle>>, wait: Duration, run: fn()) {
+    timer.take().inspect(TimeoutHandle::clear);
+    timer.set(set_timeout_with_handle(run, wait).ok());
+}
+
+/// The name in the workspace of one of the lesson's files.
+fn beside(name: &str) -> String {
+    let file = &lesson().file;
+    [&file[..file.rfind('/').map_or(0, |slash| slash + 1)], name].concat()
+}
+
+/// The drawn file, by the name that the lesson has for it.
+fn drawn_scene() -> Option<String> {
+    let main = workspace::main_file();
+    main.strip_prefix(&beside("")).filter(|_| main != lesson().file).map(str::to_owned)
+}
+
+fn text() -> String {
+    bridge::with_text(&lesson().file, |text| text.as_str().to_owned())
+}
+
+/// Starts to preview the open workspace, at a step that has the drawn scene.
+pub fn begin() {
+    let Some(read) = workspace::with_files(shelf::read) else { return };
+    let main = workspace::main_file();
+    let shows_main = |scene: &String| main.ends_with(scene);
+    let index = read.steps.iter().position(|step| step.view.scene.as_ref().is_some_and(shows_main));
+    session().mark.take();
+    writer().cursor.take();
+    publish(writer().problems, read.problems.clone());
+    super::show(Rc::new(read), None, index.unwrap_or(0));
+    put_off(&writer().verify, VERIFY_PAUSE, verify);
+}
+
+/// Follows the text and the open file for as long as the view that calls it lives.
+pub fn watch() {
+    Effect::new(|| {
+        app().revision.track();
+        if is_writing() {
+            put_off(&writer().preview, PREVIEW_PAUSE, preview);
+        }
+    });
+    // A scene that is opened in the editor is drawn, so that a target can be built by eye.
+    Effect::new(|| {
+        let open = app().open.get();
+        let is_apart = || !doc().scene().files.iter().any(|file| **file == *open);
+        if is_writing() && open != lesson().file && workspace::is_text(&open) && is_apart() {
+            untrack(|| draw(&open));
+        }
+    });
+}
+
+pub fn cursor_moved(offset: usize) {
+    if is_writing() && open_file() == lesson().file {
+        writer().cursor.set(Some(offset));
+        put_off(&writer().preview, PREVIEW_PAUSE, preview);
+    }
+}
+
+fn preview() {
+    let Some(read) = is_writing().then(|| workspace::with_files(shelf::read)).flatten() else { return };
+    let line = writer().cursor.take().map(|at| bridge::with_text(&read.file, |text| text.line_column(at).0));
+    let at_line = |line| read.steps.iter().rposition(|step| step.line <= line).unwrap_or(0);
+    let wanted = line.map_or(index(), at_line);
+    let (old, is_new, moves) = (step().map(|step| step.view), read != *lesson(), wanted != index());
+    if is_new {
+        put_off(&writer().verify, VERIFY_PAUSE, verify);
+    }
+    if is_new || moves {
+        super::show(Rc::new(read), None, wanted);
+    }
+    if let Some(step) = step().filter(|step| moves || Some(&step.view) != old.as_ref()) {
+        set_up(step.view);
+    }
+}
+
+fn verify() {
+    if is_writing() {
+        publish(writer().problems, lesson().verify());
+    }
+}
+
+/// Draws another scene, and leaves the editor where it is.
+fn draw(name: &str) {
+    if workspace::main_file() != name {
+        doc().set_main(name);
+        update::changed();
+        autosave::view_changed();
+    }
+}
+
+fn set_up(view: View) {
+    let Some(scene) = view.scene.as_deref().map(beside).filter(|name| workspace::is_text(name)) else {
+        return;
+    };
+    draw(&scene);
+    attempt(async move {
+        update::settle().await;
+        stage::set_up(&view);
+        Ok(())
+    });
+}
+
+fn go_to_line(line: usize, focus: bool) {
+    let offset = text().split_inclusive('\n').take(line.saturating_sub(1)).map(str::len).sum();
+    bridge::go_to(&lesson().file, offset, focus);
+    writer().cursor.set(Some(offset));
+    preview();
+}
+
+pub fn go(index: usize) {
+    preview();
+    if let Some(step) = lesson().steps.get(index) {
+        go_to_line(step.line, false);
+    }
+}
+
+/// Opens a lesson as the user's own, with each scene as a file, where all the tools can work on it.
+fn open_copy(original: &Lesson, text: &str) -> Result<(), String> {
+    let mut files: Vec<_> =
+        original.files.iter().map(|(name, bytes)| File::new(name, bytes.clone())).collect();
+    files.push(File::new(FILE, draft::without_scenes(text).into_bytes()));
+    let first = original.steps.iter().find_map(|step| step.view.scene.clone());
+    let main = first.filter(|name| original.files.contains_key(name)).unwrap_or_else(|| FILE.into());
+    let manifest = Manifest { main, open: Some(FILE.into()), ..Manifest::default() };
+    workspace::open_stored(&manifest, files, Origin::Template)?;
+    step().into_iter().for_each(|step| set_up(step.view));
+    Ok(())
+}
+
+pub fn new_lesson() {
+    attempt(async {
+        let text = String::from_utf8_lossy(&resources::fetch("assets/new-lesson.md").await?).into_owned();
+        open_copy(&Lesson::read(FILE, &text, []), &text)
+    });
+}
+
+pub fn edit_copy() {
+    let Some(source) = source() else { return };
+    let file = source.files.iter().find(|file| file.name == source.lesson.file);
+    let text = file.and_then(|file| ivlab::syntax::import(file.bytes.to_vec()).ok()).map(|read| read.text);
+    open_copy(&source.lesson, &text.unwrap_or_default()).unwrap_or_else(complain);
+}
+
+fn try_out() {
+    // The draft must have a place of its own to come back to, even if it has not changed yet.
+    autosave::files_changed();
+    let draft = autosave::id();
+    shelf::change_record(TRIAL, |record| {
+        *record = Default::default();
+        record.draft = draft;
+    });
+    study::adopt_workspace(step().map(|step| step.id), Some(TRIAL));
+}
+
+pub fn resume() {
+    attempt(async {
+        let (id, at) = (untrack(|| shelf::record(TRIAL)).and_then(|record| record.draft), index());
+        let scenes = saved::saved_scenes().await.unwrap_or_default();
+        match scenes.into_iter().find(|scene| Some(&scene.id) == id.as_ref()) {
+            Some(scene) => saved::open_saved(scene).await?,
+            None => edit_copy(),
+        }
+        go(at);
+        Ok(())
+    });
+}
+
+fn change((range, insert): (std::ops::Range<usize>, String)) {
+    editing::apply(Ok(vec![Edit::new(&lesson().file, range, insert)]));
+}
+
+fn view_lines() -> Option<Vec<String>> {
+    let (Some(scene), Some(camera)) = (drawn_scene(), viewer::chosen_camera()) else {
+        inform("First open a scene, which the step can show.");
+        return None;
+    };
+    let (tab, settings) = (app().side.get_untracked(), &settings::shared());
+    let screen = Screen { scene: &scene, camera, is_playing: clock().is_playing(), tab, settings };
+    Some(draft::view_lines(&mut doc(), &screen))
+}
+
+fn use_view() {
+    let Some(lines) = view_lines() else { return };
+    let Some(written) = draft::write_view(&text(), index(), &lines) else { return add_step() };
+    change(written);
+    go(index());
+}
+
+fn add(step: &str) {
+    let next = (index() + 1).min(lesson().steps.len());
+    change(draft::insert_step(&text(), index(), step));
+    go(next);
+}
+
+fn add_step() {
+    if let Some(lines) = view_lines() {
+        add(&format!("## A new step\n\n```step\n{}\n```\n\nSay what to look at.", lines.join("\n")));
+    }
+}
+
+/// Both of its scenes begin as copies of the drawn one.
+fn add_exercise() {
+    let (names, main) = (workspace::names(), workspace::main_file());
+    let Some(bytes) = drawn_scene().and_then(|_| doc().bytes(&main).map(|bytes| bytes.into_owned())) else {
+        return inform("First open a scene, which the exercise can start from.");
+    };
+    let pair = |count: usize| [format!("start{count}.iv"), format!("target{count}.iv")];
+    let is_free = |pair: &[String; 2]| pair.iter().all(|name| !names.contains(&beside(name)));
+    let [start, target] = (1..).map(pair).find(is_free).unwrap_or_default();
+    for name in [&start, &target] {
+        workspace::insert(&mut doc(), &beside(name), bytes.clone()).unwrap_or_else(complain);
+    }
+    autosave::files_changed();
+    add(&format!(
+        "## A new exercise\n\n```exercise\nstart: {start}\ntarget: {target}\nhint: A first hint.\n```\n\n\
+         Say what to do. The student edits `{start}` until it matches `{target}`, which is your solution."
+    ));
+}
+
+/// The lesson's scenes that are not files of the workspace.
+fn inner_scenes() -> Vec<String> {
+    lesson().files.keys().filter(|name| doc().bytes(&beside(name)).is_none()).cloned().collect()
+}
+
+fn move_scenes_out() {
+    preview();
+    for name in inner_scenes() {
+        workspace::insert(&mut doc(), &beside(&name), lesson().files[&name].clone()).unwrap_or_else(complain);
+    }
+    let text = text();
+    change((0..text.len(), draft::without_scenes(&text)));
+    autosave::files_changed();
+    go(index());
+    step().into_iter().for_each(|step| set_up(step.view));
+}
+
+pub fn tools() -> Vec<AnyView> {
+    let tool = |path, title: &'static str, run: fn()| {
+        button("plain", vec![icon(path, ""), title.into_any()], Box::new(run))
+    };
+    let buttons = vec![
+        tool(icons::CAMERA, "Use this view", use_view),
+        tool(icons::PLAY, "Try as a student", try_out),
+        tool(icons::PLUS, "Add a step", add_step),
+        tool(icons::PLUS, "Add an exercise", add_exercise),
+    ];
+    vec![element("div", "writing-tools", buttons)]
+}
+
+pub fn mistakes() -> Vec<AnyView> {
+    session().changed.track();
+    let row = |Problem { line, message }| {
+        let text = element("span", "grow", super::feedback::sentence(&message));
+        let parts = vec![icon(icons::ERROR, "error"), text, words("span", "muted", format!("line {line}"))];
+        element("li", "", vec![button("", parts, Box::new(move || go_to_line(line, true)))])
+    };
+    let mut rows: Vec<_> = writer().problems.get().into_iter().map(row).collect();
+    if !inner_scenes().is_empty() {
+        let title = "The picture and the tools work on files. Move the scene blocks into files";
+        rows.insert(0, element("li", "", vec![action("offer", title, move_scenes_out)]));
+    }
+    (!rows.is_empty()).then(|| element("ul", "findings mistakes", rows)).into_iter().collect()
+}
