@@ -4,6 +4,7 @@ mod check;
 mod convert;
 mod fmt;
 mod foreign;
+mod grade;
 mod info;
 mod open;
 mod output;
@@ -38,6 +39,8 @@ enum Command {
     Fmt(fmt::Args),
     /// Writes a scene as Inventor, glTF, OBJ, STL or VRML
     Convert(convert::Args),
+    /// Checks students' scenes against an exercise, and writes CSV or JSON
+    Grade(grade::Args),
     /// Opens a scene in the playground, which follows the file as it is rewritten
     View(view::Args),
 }
@@ -58,6 +61,7 @@ fn main() -> ExitCode {
         Command::Render(args) => render::run(&args),
         Command::Fmt(args) => fmt::run(&args),
         Command::Convert(args) => convert::run(&args),
+        Command::Grade(args) => grade::run(&args),
         Command::View(args) => view::run(&args),
     };
     // The deepest nesting that is read needs more stack than some systems give the main thread.

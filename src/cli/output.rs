@@ -49,13 +49,17 @@ pub fn print(bytes: impl AsRef<[u8]>) -> Result<(), String> {
     write(Path::new("-"), bytes.as_ref())
 }
 
-/// Characters that could steer a terminal are written as escapes, which mean the same in JSON.
 pub fn print_json(value: &impl serde::Serialize) -> Result<(), String> {
+    print(json(value)?)
+}
+
+/// Characters that could steer a terminal are written as escapes, which mean the same in JSON.
+pub fn json(value: &impl serde::Serialize) -> Result<String, String> {
     let mut json = String::new();
     for c in serde_json::to_string(value).map_err(|error| error.to_string())?.chars() {
         if report::is_printable(c) { json.push(c) } else { json += &format!("\\u{:04x}", u32::from(c)) }
     }
-    print(json + "\n")
+    Ok(json + "\n")
 }
 
 /// Writes a file whole or not at all. `-` is standard output.

@@ -8,6 +8,8 @@ use ivlab::syntax::{Severity, Text, escaped_byte};
 
 /// How much of a long line is shown on each side of a fault, in bytes.
 const CONTEXT: usize = 60;
+/// The exit status.
+pub const WRONG_USAGE: i32 = 2;
 
 /// False for what steers a terminal, breaks a line or reverses the direction of writing.
 pub fn is_printable(c: char) -> bool {
@@ -35,7 +37,12 @@ pub fn usage(error: &clap::Error) -> ! {
 }
 
 pub fn failure(message: &str) {
-    let _ = writeln!(std::io::stderr(), "ivlab: {}", printable(message));
+    line(&format!("ivlab: {message}"));
+}
+
+/// Prints a line to standard error.
+pub fn line(text: &str) {
+    let _ = writeln!(std::io::stderr(), "{}", printable(text));
 }
 
 /// Prints the document's diagnostics to standard error, and tells whether it is free of errors.

@@ -7,8 +7,6 @@ use ivlab::edit::{self, Declined};
 
 use crate::report;
 
-const WRONG_USAGE: i32 = 2;
-
 #[derive(clap::Args)]
 pub struct SetArgs {
     /// Gives a value to a field with a `# @param NAME` comment
@@ -30,7 +28,7 @@ impl SetArgs {
                 Ok(edits) => edit::apply(document, &edits),
                 Err(Declined(reason)) => {
                     report::failure(&format!("--set {name}={value}: {reason}"));
-                    std::process::exit(WRONG_USAGE);
+                    std::process::exit(report::WRONG_USAGE);
                 }
             }
         }

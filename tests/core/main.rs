@@ -12,6 +12,7 @@ mod exchange;
 mod fidelity;
 mod files;
 mod formats;
+mod grading;
 mod layers;
 mod lessons;
 #[cfg(feature = "cli")]

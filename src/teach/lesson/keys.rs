@@ -15,6 +15,8 @@ const OF_EXERCISES: [&str; 8] = ["start", "target", "files", "hint", "tolerance"
 const REPEATABLE: [&str; 5] = ["set", "files", "hint", "check", "try"];
 const MAX_LINES: usize = 200;
 const MAX_LINE: usize = 2000;
+/// Of `files`, and of the parameters in `set`.
+const MAX_ITEMS: usize = 32;
 
 const TABS: &str = "Inspect Matrices Steps Graph Mesh Bounds Model Scene";
 const SWITCH: &str = "on off";
@@ -84,6 +86,7 @@ pub(super) fn read(
     text: &str,
     fence: usize,
     files: &BTreeMap<String, Vec<u8>>,
+    missing: &mut Vec<String>,
 ) -> Vec<Problem> {
     let (mut problems, mut exercise) = (Vec::new(), Exercise::default());
     let lines = text.lines().map(str::trim).zip(fence + 1..);
@@ -124,6 +127,7 @@ pub(super) fn read(
                     _ => vec![Inline::Text(value.into())],
                 });
                 problems.append(&mut reader.problems);
+                missing.append(&mut reader.missing);
                 step.links.append(&mut reader.links);
                 Ok(())
             }
@@ -132,6 +136,11 @@ pub(super) fn read(
             _ => step.view.take(key, value),
         };
         problems.extend(done.err().map(|message| Problem { line, message }));
+        if exercise.files.len().max(step.view.set.len()) > MAX_ITEMS {
+            exercise.files.truncate(MAX_ITEMS);
+            step.view.set.truncate(MAX_ITEMS);
+            problems.push(Problem { line, message: format!("`{key}` takes at most {MAX_ITEMS} names") });
+        }
     }
     if exercise.times.len().max(1) * (exercise.tries.len() + 1) > MAX_CASES {
         let message = format!("`times` and `try` make more than {MAX_CASES} cases together");

@@ -129,6 +129,7 @@ impl Lesson {
                                 &text,
                                 line,
                                 files,
+                                &mut self.missing,
                             ));
                         }
                     }
@@ -140,7 +141,7 @@ impl Lesson {
             self.steps.last_mut().into_iter().for_each(|step| step.links.extend_from_slice(&links));
         }
         self.problems.append(&mut reader.problems);
-        self.missing = reader.missing;
+        self.missing.append(&mut reader.missing);
         scenes
     }
 

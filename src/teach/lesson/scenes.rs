@@ -1,6 +1,6 @@
 //! From a step to the scene and the view that it names.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use glam::Vec3;
 
@@ -10,6 +10,9 @@ use crate::edit::model::parameters;
 use crate::geometry::Aabb;
 use crate::syntax::{Severity, quote};
 use crate::traverse::{Camera, Lens};
+
+/// In one step. Each is a search of its scene.
+const MAX_LINKS_TRIED: usize = 100;
 
 impl Viewpoint {
     /// `bounds` is around what should be in view, and `aspect` is the canvas's width over its height.
@@ -66,10 +69,13 @@ pub fn supply(document: &mut Document, files: &BTreeMap<String, Vec<u8>>) {
     let mut tried = rustc_hash::FxHashSet::default();
     loop {
         let before = tried.len();
-        for missing in document.scene().missing.iter().filter(|missing| !missing.remote) {
-            let exact = missing.candidates.iter().find_map(|name| files.get_key_value(name));
-            let found = exact.or_else(|| files.iter().find(|file| base(file.0) == base(&missing.name)));
-            if let Some((name, bytes)) = found.filter(|file| document.bytes(file.0).is_none())
+        for candidates in &document.scene().sought {
+            let exact = candidates.iter().find_map(|name| files.get_key_value(name));
+            let is_namesake = |name: &str| candidates.first().is_some_and(|first| base(first) == base(name));
+            let has_none = || !document.names().any(is_namesake);
+            let found =
+                exact.or_else(|| files.iter().find(|file| is_namesake(file.0)).filter(|_| has_none()));
+            if let Some((name, bytes)) = found.filter(|file| document.names().all(|name| name != file.0))
                 && tried.insert(name)
             {
                 // A file that cannot be read stays missing, which the scene's diagnostics report.
@@ -105,6 +111,22 @@ impl Lesson {
         Ok(document)
     }
 
+    /// The names under which its text and its scenes look for files that it does not have. Whoever can
+    /// fetch them does so and reads the lesson again, until no more come.
+    pub fn wanted(&self) -> BTreeSet<String> {
+        let exercises = self.steps.iter().flat_map(|step| &step.exercise);
+        let named = exercises.flat_map(|exercise| exercise.files.iter().chain([&exercise.target]));
+        let scenes: BTreeSet<_> = self.steps.iter().flat_map(|step| &step.view.scene).chain(named).collect();
+        let mut wanted: BTreeSet<String> = self.missing.iter().cloned().collect();
+        for scene in scenes {
+            if let Ok(mut document) = assemble(scene, &self.files) {
+                wanted.extend(document.scene().sought.iter().flatten().cloned());
+            }
+        }
+        wanted.retain(|name| !self.files.contains_key(name));
+        wanted
+    }
+
     /// All of [`problems`](Self::problems), and what trying each step finds: errors in scenes, nodes and
     /// parameters that are not there, a target that breaks its own rules, a start that passes already.
     pub fn verify(&self) -> Vec<Problem> {
@@ -129,7 +151,7 @@ impl Lesson {
         for (key, node) in step.view.select.iter().map(|node| ("select", node)).chain(marked) {
             problems.extend(locate(&mut document, node).err().map(|cause| step.problem(key, cause)));
         }
-        for (line, link) in &step.links {
+        for (line, link) in step.links.iter().take(MAX_LINKS_TRIED) {
             if let Link::Node(node) = link {
                 problems.extend(
                     locate(&mut document, node).err().map(|message| Problem { line: *line, message }),

@@ -33,6 +33,7 @@ pub struct Checker {
     /// The first is the target as it is written, at the first time.
     cases: Vec<Case>,
     goals: Vec<Drawn>,
+    start_name: Option<String>,
     /// The nodes of the start, and the other files that the student is given.
     start: Vec<Written>,
     handouts: BTreeMap<String, Vec<u8>>,
@@ -51,6 +52,16 @@ fn finding(flaw: Flaw, words: &str, path: Option<Path>, case: &Case) -> Finding 
 
 fn path_of(document: &mut Document, ordinal: u32) -> Option<Path> {
     document.traverse(|traversal, cache| traversal.path_of(cache, ordinal)).flatten()
+}
+
+/// Setting a parameter reads the whole text for their comments, and each of those looks at its siblings.
+fn cost_of_setting(document: &mut Document) -> usize {
+    let (scene, nodes) = (document.scene(), document.node_count() as usize);
+    let texts = scene.files.iter().filter_map(|file| document.text(file)).map(|text| text.as_str());
+    let cost = |text: &str| {
+        text.matches("@param").count().saturating_mul(nodes + 100).saturating_add(text.len() / 8)
+    };
+    texts.map(cost).fold(0, usize::saturating_add)
 }
 
 /// Each set of values at each time. A parameter that any `try` names is set in all cases, so that it
@@ -98,7 +109,9 @@ impl Checker {
                 start = Written::all(&document.scene()).ok_or_else(too_large)?;
             }
         }
-        let mut checker = Self { exercise, target, cases, goals: Vec::new(), start, handouts, ghost: None };
+        let start_name = step.view.scene.clone();
+        let mut checker =
+            Self { exercise, target, cases, goals: Vec::new(), start_name, start, handouts, ghost: None };
         checker.draw_goals().map_err(|(key, cause)| step.problem(key, cause))?;
         if checker.goals.iter().all(|goal| goal.parts.is_empty()) && checker.target.missing().is_empty() {
             return Err(step.problem("target", "the target draws nothing".into()));
@@ -124,6 +137,7 @@ impl Checker {
     /// The error has the key that is to blame.
     fn draw_goals(&mut self) -> Result<(), (&'static str, String)> {
         let (mut target, budget) = (self.target.fork(), Budget::new(BUDGETS[0] / 2));
+        budget.spend(cost_of_setting(&mut target).saturating_mul(self.cases.len() * self.cases[0].set.len()));
         let too_large = format!("the target is too large to check: the limit is {MAX_PARTS} parts");
         let draw = |case: &Case| {
             parameters::assign(&mut target, &case.set).map_err(|cause| ("try", cause.0))?;
@@ -141,6 +155,16 @@ impl Checker {
             // It was drawn once already, and keeps that drawing if a font takes it past a limit.
             _ = self.draw_goals();
         }
+    }
+
+    /// The name of the scene that the student starts from.
+    pub fn start(&self) -> Option<&str> {
+        self.start_name.as_deref()
+    }
+
+    /// How many parts the target draws.
+    pub fn parts(&self) -> usize {
+        self.goals[0].parts.len()
     }
 
     /// Gives a submission those of the exercise's files that it includes and does not have.
@@ -178,7 +202,7 @@ impl Checker {
     /// Leaves the document's text, clock and selection as they were.
     pub fn check(&mut self, student: &mut Document) -> Verdict {
         self.take_fonts(student);
-        let mut verdict = Verdict { parts: self.goals[0].parts.len(), ..Verdict::default() };
+        let mut verdict = Verdict { parts: self.parts(), ..Verdict::default() };
         let time = student.time();
         let checked = self.admit(student).and_then(|()| match self.exercise.tries.is_empty() {
             true => self.run(student, &mut verdict),
@@ -199,7 +223,7 @@ impl Checker {
     }
 
     fn too_large(&self) -> Box<Finding> {
-        let parts = self.goals[0].parts.len();
+        let parts = self.parts();
         self.refusal(
             Flaw::Limit,
             &format!("the scene is too large to check. The ghost's parts number {parts}."),
@@ -243,8 +267,11 @@ impl Checker {
         let written = if rules.is_empty() { Some(Vec::new()) } else { Written::all(&student.scene()) };
         let written = written.ok_or_else(|| self.too_large())?;
         let mut gauge = Gauge { tolerance, aspects, scene_size: 1.0, budget: Budget::new(BUDGETS[0]) };
-        let mut broken_rules = Vec::new();
+        let (mut broken_rules, cost_of_setting) = (Vec::new(), cost_of_setting(student));
         for (index, (case, goal)) in self.cases.iter().zip(&self.goals).enumerate() {
+            if !gauge.budget.spend(case.set.len().saturating_mul(cost_of_setting)) {
+                return Err(self.too_large());
+            }
             parameters::assign(student, &case.set)
                 .map_err(|cause| self.refusal(Flaw::Broken, &format!("{}.", cause.0)))?;
             student.set_time(case.time);

@@ -8,6 +8,7 @@ use super::part::Part;
 use super::surface::Surface;
 use crate::edit::{decimals_for, number, round};
 use crate::geometry::Topology;
+use crate::teach::lesson::rules::listed;
 
 const AXES: [&str; 3] = ["x", "y", "z"];
 /// How many turns are tried, of those that bring the axes of two parts together.
@@ -37,7 +38,7 @@ fn shift(offset: Vec3A) -> String {
             (if count == 0 { " too far" } else { "" }, if offset[axis] > 0.0 { '+' } else { '-' });
         format!("{}{far} along {sign}{}", amount(offset[axis].abs(), largest), AXES[axis])
     });
-    format!("is {}", axes.collect::<Vec<_>>().join(" and "))
+    format!("is {}", listed(axes.collect(), "and"))
 }
 
 fn turn(rotation: Quat) -> String {
@@ -88,20 +89,59 @@ impl Gauge {
         let (wanted, given) = (goal.moments(&self.budget), own.moments(&self.budget));
         let offset = given.center - wanted.center;
         let Some(mut faults) = self.motion(goal, own) else { return self.reshaped(goal, own) };
+        if let (Some((Flaw::Turned, _)), true) = (faults.last(), offset.length() > self.reach(goal))
+            && let Some(words) = self.swing(goal, own)
+        {
+            return (Flaw::Turned, words);
+        }
         if offset.length() > self.reach(goal) / 2.0 || faults.is_empty() {
             faults.push((Flaw::Moved, shift(offset)));
         }
         (faults[0].0, faults.into_iter().map(|fault| fault.1).collect::<Vec<_>>().join(", and "))
     }
 
+    /// Whether `linear`, applied about the middle, makes the student's shape of the target's.
+    fn explains(&self, goal: &Part, own: &Part, linear: Mat3A) -> bool {
+        let (wanted, given, back) = (goal.moments(&self.budget), own.moments(&self.budget), linear.inverse());
+        let motion = Affine3A { matrix3: back, translation: wanted.center - back * given.center };
+        motion.is_finite() && self.compare(goal, &own.moved(motion, &self.budget)).is_some()
+    }
+
+    /// The smallest first.
+    fn likely_turns(&self, goal: &Part, own: &Part) -> Vec<Quat> {
+        let (wanted, given) = (goal.moments(&self.budget), own.moments(&self.budget));
+        let mut turns =
+            [turns(goal.matrix.matrix3, own.matrix.matrix3), turns(wanted.axes, given.axes)].concat();
+        turns.retain(|turn| turn.w.abs() < 0.999_999);
+        // Of equal turns, one about an axis of the world is the easiest to see.
+        let rank = |turn: &Quat| turn.w.abs() + 1e-3 * turn.xyz().normalize_or_zero().abs().max_element();
+        turns.sort_by(|a, b| rank(b).total_cmp(&rank(a)));
+        turns.dedup_by(|a, b| a.dot(*b).abs() > 0.999_999);
+        turns.truncate(MAX_TURNS);
+        turns
+    }
+
+    /// One wrong angle both turns a part and moves it, and is better told as a turn at its joint.
+    fn swing(&self, goal: &Part, own: &Part) -> Option<String> {
+        let (from, to) = (goal.moments(&self.budget).center, own.moments(&self.budget).center);
+        self.likely_turns(goal, own).into_iter().find_map(|rotation| {
+            let mut joints = goal.joints.into_iter().chain(own.joints).map(Vec3A::from);
+            let joint =
+                joints.find(|&joint| (joint + rotation * (from - joint)).distance(to) <= self.reach(goal))?;
+            let is_inside = joint.distance(goal.bounds.center()) <= self.reach(goal);
+            let at = if is_inside {
+                String::new()
+            } else {
+                format!(" at the point {}", place(joint, self.scene_size / 10.0))
+            };
+            self.explains(goal, own, Mat3A::from_quat(rotation)).then(|| turn(rotation) + &at)
+        })
+    }
+
     /// What, besides a shift, makes the student's part of the target's.
     fn motion(&self, goal: &Part, own: &Part) -> Option<Vec<(Flaw, String)>> {
         let (wanted, given) = (goal.moments(&self.budget), own.moments(&self.budget));
-        let explains = |linear: Mat3A| {
-            let back = linear.inverse();
-            let motion = Affine3A { matrix3: back, translation: wanted.center - back * given.center };
-            motion.is_finite() && self.compare(goal, &own.moved(motion, &self.budget)).is_some()
-        };
+        let explains = |linear| self.explains(goal, own, linear);
         if explains(Mat3A::IDENTITY) {
             return Some(Vec::new());
         }
@@ -118,14 +158,7 @@ impl Gauge {
             if explains(Mat3A::IDENTITY * ratio) {
                 return sized(Vec::new());
             }
-            let mut turns =
-                [turns(goal.matrix.matrix3, own.matrix.matrix3), turns(wanted.axes, given.axes)].concat();
-            turns.retain(|turn| turn.w.abs() < 0.999_999);
-            // Of equal turns, one about an axis of the world is the easiest to see.
-            let rank = |turn: &Quat| turn.w.abs() + 1e-3 * turn.xyz().normalize_or_zero().abs().max_element();
-            turns.sort_by(|a, b| rank(b).total_cmp(&rank(a)));
-            turns.dedup_by(|a, b| a.dot(*b).abs() > 0.999_999);
-            let mut turns = turns.into_iter().take(MAX_TURNS);
+            let mut turns = self.likely_turns(goal, own).into_iter();
             if let Some(found) = turns.find(|&turn| explains(Mat3A::from_quat(turn) * ratio)) {
                 return sized(vec![(Flaw::Turned, turn(found))]);
             }
@@ -142,7 +175,7 @@ impl Gauge {
             .map(|axis| format!("{} as long along {}", times(ratios[axis]), AXES[axis]))
             .collect();
         (!stretches.is_empty() && explains(Mat3A::from_diagonal(ratios.into())))
-            .then(|| vec![(Flaw::Size, format!("is {} as it should be", stretches.join(" and ")))])
+            .then(|| vec![(Flaw::Size, format!("is {} as it should be", listed(stretches, "and")))])
     }
 
     fn reshaped(&self, goal: &Part, own: &Part) -> (Flaw, String) {
@@ -158,8 +191,14 @@ impl Gauge {
         }
         let reach = self.reach(goal) + self.slack(goal, own.lever);
         let (goals, owns) = (Surface::new([goal], &self.budget), Surface::new([own], &self.budget));
-        let gap = self.cover(Side::Goal, &goals.facets, &owns, &|_| reach, reach, &mut |_| {}).err();
-        let bump = self.cover(Side::Own, &owns.facets, &goals, &|_| reach, reach, &mut |_| {}).err();
+        // Widening the reach until nothing is off leaves about the point that is off the most.
+        let worst = |side, from: &Surface, onto: &Surface| {
+            let reaches = (0..16).map(|step| reach * 1.4f32.powi(step));
+            reaches
+                .map_while(|reach| self.cover(side, &from.facets, onto, &|_| reach, reach, &mut |_| {}).err())
+                .last()
+        };
+        let (gap, bump) = (worst(Side::Goal, &goals, &owns), worst(Side::Own, &owns, &goals));
         let near = |point| place(point, goal.size());
         let words = match (gap, bump) {
             _ if self.budget.left() == 0 => "does not match the ghost".into(),

@@ -8,10 +8,13 @@ use super::gauge::Gauge;
 use super::pairing::Pairing;
 use super::part::Part;
 use crate::syntax::quote;
+use crate::teach::lesson::rules::listed;
 
 /// How many of each side's leftovers are tried against each other, and how many pairs are described.
 const MAX_LEFTOVERS: usize = 300;
 const MAX_DESCRIBED: usize = 40;
+
+type Pair = (Option<usize>, Option<usize>);
 
 /// A finding about a part of the target, of the student's scene, or both, by index.
 pub struct Remark {
@@ -25,11 +28,10 @@ pub struct Remark {
 /// What to call a part so that it can be told from the others.
 fn label(parts: &[Part], index: usize, article: &str) -> String {
     let part = &parts[index];
-    let namesakes: Vec<&Part> = parts.iter().filter(|other| other.name == part.name).collect();
-    let twins = namesakes.iter().filter(|other| other.kind == part.kind).count();
+    let twins = parts.iter().filter(|other| other.name == part.name && other.kind == part.kind).count();
     let kind = part.kind.vrml_name();
     let noun = match part.name.as_deref() {
-        Some(name) if twins == namesakes.len() && twins == 1 => quote(name),
+        Some(name) if part.is_all_of_name => quote(name),
         Some(name) => format!("{article} {kind} of {}", quote(name)),
         None => format!("{article} {kind}"),
     };
@@ -111,27 +113,28 @@ pub fn remarks(gauge: &Gauge, goals: &[Part], owns: &[Part], pairing: &Pairing, 
     let unlike =
         pairing.unlike.iter().map(|&(goal, own, (flaw, words))| (flaw, words.into(), Some(goal), Some(own)));
 
-    let (mut kinds, mut counts) = (Vec::new(), FxHashMap::<String, usize>::default());
+    let (mut kinds, mut places) = (Vec::<(Flaw, String, Vec<Pair>)>::new(), FxHashMap::default());
     for (flaw, words, goal, own) in described.chain(missing).chain(surplus).chain(unlike) {
-        let count = counts.entry(words.clone()).or_default();
-        *count += 1;
-        if *count == 1 && kinds.len() < most {
-            kinds.push((flaw, words, goal, own));
+        let place = *places.entry(words.clone()).or_insert(kinds.len());
+        if place == kinds.len() {
+            kinds.push((flaw, words, Vec::new()));
         }
+        kinds[place].2.push((goal, own));
     }
-    let remark = |(flaw, words, goal, own): (Flaw, String, Option<usize>, Option<usize>)| {
-        let subject = match (goal, own) {
-            (Some(goal), Some(_)) => format!("the part that should be {}", label(goals, goal, "the")),
-            (Some(goal), None) => label(goals, goal, "the"),
-            (None, own) => label(owns, own.unwrap_or_default(), "your"),
-        };
-        let others = match counts[&words] - 1 {
+    let name = |&(goal, own): &Pair| match goal {
+        Some(goal) => label(goals, goal, "the"),
+        None => label(owns, own.unwrap_or_default(), "your"),
+    };
+    let remark = |(flaw, words, pairs): (Flaw, String, Vec<Pair>)| {
+        let (goal, own) = pairs[0];
+        let lead = if goal.is_some() && own.is_some() { "the part that should be " } else { "" };
+        let others = match pairs.len() - 1 {
             0 => String::new(),
             _ if !is_counted => " The same goes for more parts.".into(),
-            1 => " The same goes for one more part.".into(),
+            1 | 2 => format!(" The same goes for {}.", listed(pairs[1..].iter().map(name).collect(), "and")),
             count => format!(" The same goes for {count} more parts."),
         };
-        Remark { flaw, message: format!("{subject} {words}.{others}"), goal, own }
+        Remark { flaw, message: format!("{lead}{} {words}.{others}", name(&pairs[0])), goal, own }
     };
-    kinds.into_iter().map(remark).collect()
+    kinds.into_iter().take(most).map(remark).collect()
 }

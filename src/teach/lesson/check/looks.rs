@@ -98,7 +98,9 @@ fn normals(goal: &Spot, own: &Spot) -> Option<&'static str> {
     } else if bend(given) > BENDS.0 && bend(wanted) < BENDS.1 {
         Some("is shaded smooth where it should be flat")
     } else {
-        (off > NORMAL).then_some("has normals that point other ways than they should")
+        // Round primitives that lie on each other differ only in where their facets fall.
+        let are_exact = goal.facet.part.round.is_some() && own.facet.part.round.is_some();
+        (off > NORMAL && !are_exact).then_some("has normals that point other ways than they should")
     }
 }
 

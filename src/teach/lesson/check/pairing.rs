@@ -89,6 +89,9 @@ impl Pairing {
         };
         let (mut wanted, mut given) = (sound(goals, self.missing()), sound(owns, self.surplus()));
         given.retain(|&own| !self.is_double[own]);
+        for _ in 0..3 {
+            keep_boxed_in(gauge, (goals, &mut wanted), (owns, &mut given));
+        }
         let (goal_hits, own_hits) = loop {
             if wanted.is_empty()
                 || given.is_empty()
@@ -150,18 +153,51 @@ fn neighbours(gauge: &Gauge, goals: &[&Part], owns: &[Part]) -> Vec<(usize, usiz
     let wide = goals.iter().map(|goal| around(goal, 2.0 * gauge.reach(goal) + gauge.slack(goal, lever)));
     let (wide, points): (Vec<_>, Vec<_>) =
         (wide.collect(), owns.iter().map(|own| around(own, 0.0)).collect());
-    let (mut pairs, before) = (Vec::new(), gauge.budget.left());
-    let mut left = before;
-    let is_whole = overlapping_pairs(&wide, &points, &mut left, &mut |goal, own| {
+    let mut pairs = Vec::new();
+    overlaps(gauge, &wide, &points, &mut |goal, own| {
         let (a, b) = (goals[goal].bounds, owns[own].bounds);
         pairs.push((Vec3A::distance(a.min, b.min) + Vec3A::distance(a.max, b.max), goal, own));
-        gauge.budget.spend(20)
     });
-    if !gauge.budget.spend(if is_whole { before - left } else { before }) {
+    if gauge.budget.left() == 0 {
         return Vec::new();
     }
     pairs.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then((a.1, a.2).cmp(&(b.1, b.2))));
     pairs.into_iter().map(|(_, goal, own)| (goal, own)).collect()
+}
+
+/// Drops the parts that reach out of the box around those of the other side that they meet. That is most
+/// of what is simply wrong, and costs far less than looking at their surfaces.
+fn keep_boxed_in(
+    gauge: &Gauge,
+    (goals, wanted): (&[Part], &mut Vec<usize>),
+    (owns, given): (&[Part], &mut Vec<usize>),
+) {
+    let widen = |bounds: Aabb, goal: &Part| {
+        let reach = gauge.reach(goal) + gauge.slack(goal, 0.0);
+        Aabb { min: bounds.min - reach, max: bounds.max + reach }
+    };
+    let wide: Vec<_> = wanted.iter().map(|&goal| widen(goals[goal].bounds, &goals[goal])).collect();
+    let tight: Vec<_> = given.iter().map(|&own| owns[own].bounds).collect();
+    let (mut around_goals, mut around_owns) = (vec![Aabb::EMPTY; wide.len()], vec![Aabb::EMPTY; tight.len()]);
+    overlaps(gauge, &wide, &tight, &mut |goal, own| {
+        around_goals[goal] = around_goals[goal].union(widen(tight[own], &goals[wanted[goal]]));
+        around_owns[own] = around_owns[own].union(wide[goal]);
+    });
+    for (kept, parts, around) in [(wanted, goals, around_goals), (given, owns, around_owns)] {
+        let mut around = around.into_iter();
+        kept.retain(|&index| around.next().is_some_and(|around| around.contains(&parts[index].bounds)));
+    }
+}
+
+/// Calls `visit` with each two boxes that overlap, as far as the budget goes.
+fn overlaps(gauge: &Gauge, a: &[Aabb], b: &[Aabb], visit: &mut dyn FnMut(usize, usize)) {
+    let before = gauge.budget.left();
+    let mut left = before;
+    let is_whole = overlapping_pairs(a, b, &mut left, &mut |a, b| {
+        visit(a, b);
+        gauge.budget.spend(20)
+    });
+    gauge.budget.spend(if is_whole { before - left } else { before });
 }
 
 /// A part that lies wholly on some of the other side's.

@@ -18,6 +18,7 @@ use crate::traverse::{Item, Look, Material, Observer, Options, Slot, State, Trav
 
 /// The most shapes that a scene may draw and still be checked.
 pub const MAX_PARTS: usize = 20_000;
+const JOINTS: usize = 6;
 const MAX_VISITS: usize = 500_000;
 /// Beyond this, the square of an area is no longer a number.
 const FARTHEST: f32 = 1e9;
@@ -40,6 +41,8 @@ pub struct Part {
     pub kind: Kind,
     /// The nearest `DEF` name on its path.
     pub name: Option<Rc<str>>,
+    /// Whether the node of that name draws nothing else.
+    pub is_all_of_name: bool,
     pub mesh: Rc<Mesh>,
     /// The vertices that the mesh uses.
     points: Rc<[Vec3]>,
@@ -51,6 +54,8 @@ pub struct Part {
     pub bounds: Aabb,
     /// How far it is from the farthest pivot on its path: what a rounded angle is multiplied by.
     pub lever: f32,
+    /// The last pivots on its path, the outermost first.
+    pub joints: [Vec3; JOINTS],
     moments: OnceCell<Box<Moments>>,
 }
 
@@ -142,6 +147,15 @@ struct Pose {
     matrix: Affine3A,
     /// Around the points about which the axes have been turned so far.
     pivots: Aabb,
+    joints: [Vec3; JOINTS],
+}
+
+impl Pose {
+    fn turn_about(&mut self, pivot: Vec3) {
+        self.pivots = self.pivots.with(pivot.into());
+        self.joints.rotate_left(1);
+        self.joints[JOINTS - 1] = pivot;
+    }
 }
 
 /// A node that the traversal is in.
@@ -169,14 +183,14 @@ impl Observer for Recorder<'_> {
             Mat3A::from_cols(axes.x_axis.normalize_or_zero(), axes.y_axis.normalize_or_zero(), Vec3A::Z)
         };
         if !directions(state.matrix.matrix3).abs_diff_eq(directions(self.pose.matrix.matrix3), 1e-5) {
-            self.pose.pivots = self.pose.pivots.with(state.matrix.translation);
+            self.pose.turn_about(state.matrix.translation.into());
         }
         self.pose.matrix = state.matrix;
         let name = visit.node.name.clone().or_else(|| self.frames.last()?.name.clone());
         self.frames.push(Frame { pose: self.pose, name, first: visit.ordinal, copy: None });
         if visit.node.has(Field::center) && visit.node.has(Field::rotation) {
             let center = visit.node.vec3(Field::translation) + visit.node.vec3(Field::center);
-            self.pose.pivots = self.pose.pivots.with(state.matrix.transform_point3(center).into());
+            self.pose.turn_about(state.matrix.transform_point3(center));
         }
         self.visits += 1;
         self.visits <= MAX_VISITS && self.budget.spend(20)
@@ -222,6 +236,8 @@ impl Observer for Recorder<'_> {
             round: round.filter(|_| is_smooth),
             bounds: Aabb::EMPTY,
             lever: 0.0,
+            joints: self.pose.joints,
+            is_all_of_name: false,
             moments: OnceCell::new(),
         };
         let mut part = part.moved(Affine3A::IDENTITY, self.budget);
@@ -229,6 +245,7 @@ impl Observer for Recorder<'_> {
         if !self.pose.pivots.is_empty() {
             part.lever = (center - min).abs().max((center - max).abs()).length();
         }
+        self.budget.spend(100);
         self.drawn.parts.push(part);
     }
 
@@ -239,6 +256,11 @@ impl Observer for Recorder<'_> {
         }
         let (node, ordinals, usages) = (visit.node, frame.first..visit.ordinal, &mut self.drawn.usages);
         if !ordinals.is_empty() {
+            if let Some(part) =
+                self.drawn.parts.last_mut().filter(|part| ordinals == (part.ordinal..part.ordinal + 1))
+            {
+                part.is_all_of_name |= node.name.is_some();
+            }
             let source = match (node.kind, node.included()) {
                 (Kind::Instance, _) => FxBuildHasher.hash_one(node.type_name()),
                 (Kind::File | Kind::WWWInline | Kind::VRMLInline, Some(file)) => FxBuildHasher.hash_one(file),

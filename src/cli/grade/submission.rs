@@ -1,0 +1,210 @@
+//! Reads what students hand in. A submission is one file, archive, link or folder, and has no other
+//! files: nothing that a scene names is ever looked for on the disk.
+
+use std::collections::BTreeMap;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use ivlab::document::Document;
+use ivlab::exchange::arrange::{base_name, choose_main, gather};
+use ivlab::exchange::{Error, File, archive, bundle, link};
+use ivlab::syntax;
+use ivlab::teach::lesson::assemble;
+
+use crate::open;
+
+/// For all the files of one submission, unpacked.
+const MAX_BYTES: usize = link::MAX_BYTES;
+const MAX_FILES: usize = 1000;
+const SCENE_ENDINGS: [&str; 5] = [".iv", ".wrl", ".wrz", ".vrml", ".gz"];
+
+pub struct Submission {
+    pub name: String,
+    pub files: Result<Files, String>,
+}
+
+pub struct Files {
+    pub by_name: BTreeMap<String, Vec<u8>>,
+    /// The file that is drawn, where the submission says so.
+    stated: Option<String>,
+}
+
+impl Files {
+    fn new(files: Vec<File>, stated: Option<String>) -> Result<Self, String> {
+        if files.len() > MAX_FILES {
+            return Err(format!("It has more than {MAX_FILES} files."));
+        }
+        let mut room = MAX_BYTES as u64;
+        for file in &files {
+            // What is not gzip ends this at once, with all the room left.
+            let mut inflated = flate2::read::MultiGzDecoder::new(&*file.bytes).take(room + 1);
+            _ = io::copy(&mut inflated, &mut io::sink());
+            room = inflated.limit().checked_sub(1).ok_or(Error::TooLarge(MAX_BYTES).to_string())?;
+        }
+        Ok(Self { by_name: files.into_iter().map(|file| (file.name, file.bytes.into())).collect(), stated })
+    }
+
+    pub fn of_link(fragment: &str) -> Result<Self, String> {
+        let (manifest, files) = link::decode(fragment).map_err(|error| error.to_string())?;
+        Self::new(files, Some(manifest.main))
+    }
+
+    pub fn of_archive(bytes: &[u8]) -> Result<Self, String> {
+        Self::of_many(archive::unpack(bytes, MAX_BYTES).map_err(|error| error.to_string())?)
+    }
+
+    fn of_many(mut files: Vec<File<'static>>) -> Result<Self, String> {
+        // An archive inside would be unpacked to the page's far higher limit.
+        files.retain(|file| !archive::is_zip(&file.bytes));
+        let mut files = gather(files).map_err(|error| error.to_string())?;
+        let stated = bundle::take_manifest(&mut files).map(|manifest| manifest.main);
+        Self::new(files, stated)
+    }
+
+    /// The file that is drawn: the stated one, the one that is named as the exercise's start, or the likeliest.
+    pub fn main(&self, start: Option<&str>) -> Result<&str, String> {
+        let names = || self.by_name.keys().map(String::as_str);
+        let stated = names().find(|name| Some(*name) == self.stated.as_deref());
+        let namesakes = names().filter(|name| Some(base_name(name)) == start.map(base_name));
+        let likeliest = || {
+            let is_scene =
+                |name: &str| SCENE_ENDINGS.iter().any(|end| name.to_ascii_lowercase().ends_with(end));
+            let has_scene = names().any(is_scene);
+            let scenes = self.by_name.iter().filter(|file| is_scene(file.0) || !has_scene);
+            let texts =
+                scenes.map(|(name, bytes)| (name.as_str(), str::from_utf8(bytes).unwrap_or("#Inventor")));
+            choose_main(&texts.collect::<Vec<_>>())
+        };
+        let main = stated.or_else(|| namesakes.min_by_key(|name| name.len())).or_else(likeliest);
+        main.ok_or("It holds no scene.".into())
+    }
+
+    pub fn open(&self, start: Option<&str>) -> Result<Document, String> {
+        assemble(self.main(start)?, &self.by_name)
+    }
+}
+
+/// The share links in a text, each with its line. A scene has none, whatever its comments hold.
+pub fn links(text: &str) -> Vec<(usize, &str)> {
+    let (mut found, mut line) = (Vec::new(), 1);
+    if text.starts_with("#Inventor") || text.starts_with("#VRML") {
+        return found;
+    }
+    for (piece, is_first) in text.split('#').zip([true].into_iter().chain(std::iter::repeat(false))) {
+        // Mail may have broken a link into lines. What follows a whole link is not read.
+        let end = piece.find(|c: char| !c.is_ascii_alphanumeric() && !"-_.%\r\n".contains(c));
+        let fragment = piece[..end.unwrap_or(piece.len())].trim_end();
+        if !is_first && link::is_link(fragment) && fragment.get(2..3) == Some(".") && fragment.len() > 10 {
+            found.push((line, fragment));
+        }
+        line += piece.matches('\n').count();
+    }
+    found
+}
+
+/// Calls `visit` with each submission that an argument stands for, one at a time. `output` is none.
+pub fn each(path: &Path, output: &Path, visit: &mut dyn FnMut(Submission)) {
+    let name = open::name_of(path);
+    if let Some((_, link)) = links(&name).first().filter(|_| !path.exists()) {
+        return visit(Submission { files: Files::of_link(link), name });
+    }
+    if !path.is_dir() {
+        return of_file(name, path, visit);
+    }
+    let entries = match entries(path) {
+        Ok(entries) if entries.is_empty() => Err("The folder is empty.".into()),
+        other => other,
+    };
+    let output = output.canonicalize().ok();
+    for (path, kind) in entries.unwrap_or_else(|cause| {
+        visit(Submission { name, files: Err(cause) });
+        Vec::new()
+    }) {
+        let name = open::name_of(&path);
+        if kind.is_dir() {
+            of_folder(name, &path, visit);
+        } else if !kind.is_file() {
+            visit(Submission {
+                name,
+                files: Err("It is a symbolic link or a device, and is not read.".into()),
+            });
+        } else if output.is_none() || path.canonicalize().ok() != output {
+            of_file(name, &path, visit);
+        }
+    }
+}
+
+/// By name, and without what file managers hide. A symbolic link is not followed.
+fn entries(folder: &Path) -> Result<Vec<(PathBuf, std::fs::FileType)>, String> {
+    let list = || -> io::Result<Vec<_>> {
+        folder
+            .read_dir()?
+            .map(|entry| entry.and_then(|entry| Ok((entry.path(), entry.file_type()?))))
+            .collect()
+    };
+    let mut entries = list().map_err(|error| format!("cannot read {}: {error}", open::name_of(folder)))?;
+    let is_hidden = |name: &str| name.starts_with('.') || name == "__MACOSX";
+    entries.retain(|(path, _)| !is_hidden(&path.file_name().unwrap_or_default().to_string_lossy()));
+    entries.sort_by(|a, b| a.0.cmp(&b.0));
+    Ok(entries)
+}
+
+fn read(path: &Path, room: usize) -> Result<Vec<u8>, String> {
+    match path.metadata().is_ok_and(|file| file.len() > room as u64) {
+        true => Err(Error::TooLarge(MAX_BYTES).to_string()),
+        false => open::read(path),
+    }
+}
+
+fn of_file(name: String, path: &Path, visit: &mut dyn FnMut(Submission)) {
+    match read(path, MAX_BYTES) {
+        Ok(bytes) => of_bytes(name.clone(), File::new(base_name(&name), bytes), visit),
+        Err(cause) => visit(Submission { name, files: Err(cause) }),
+    }
+}
+
+fn of_bytes(name: String, file: File<'static>, visit: &mut dyn FnMut(Submission)) {
+    if archive::is_zip(&file.bytes) {
+        return visit(Submission { name, files: Files::of_archive(&file.bytes) });
+    }
+    let imported = (!syntax::is_packed(&file.bytes)).then(|| syntax::import(&*file.bytes).ok()).flatten();
+    match &links(imported.as_ref().map_or("", |imported| &imported.text))[..] {
+        [] => visit(Submission { name, files: Files::new(vec![file], None) }),
+        [(_, link)] => visit(Submission { name, files: Files::of_link(link) }),
+        many if many.len() > MAX_FILES => {
+            visit(Submission { name, files: Err(format!("It has more than {MAX_FILES} links.")) });
+        }
+        many => {
+            for (line, link) in many {
+                visit(Submission { name: format!("{name}:{line}"), files: Files::of_link(link) });
+            }
+        }
+    }
+}
+
+fn of_folder(name: String, folder: &Path, visit: &mut dyn FnMut(Submission)) {
+    let read_all = || {
+        let (mut pending, mut files, mut room, mut count) =
+            (vec![folder.to_owned()], Vec::new(), MAX_BYTES, 0);
+        while let Some(inner) = pending.pop() {
+            for (path, kind) in entries(&inner)? {
+                count += 1;
+                if count > MAX_FILES {
+                    return Err(format!("It has more than {MAX_FILES} files."));
+                } else if kind.is_dir() {
+                    pending.push(path);
+                } else if kind.is_file() {
+                    let bytes = read(&path, room)?;
+                    room = room.saturating_sub(bytes.len());
+                    files.push(File::new(open::name_of(path.strip_prefix(folder).unwrap_or(&path)), bytes));
+                }
+            }
+        }
+        Ok(files)
+    };
+    match read_all() {
+        // Course systems give each student a folder, even for one archive or link.
+        Ok(mut files) if files.len() == 1 => of_bytes(name, files.remove(0), visit),
+        files => visit(Submission { name, files: files.and_then(Files::of_many) }),
+    }
+}
