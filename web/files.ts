@@ -1,8 +1,29 @@
 // Files on their way in and out: pickers, drops, downloads and fetches.
 
 import type { NamedBytes } from "./core";
+import { offer } from "./keep/disk";
 
-type NamedFile = [name: string, file: File];
+/** With a handle, it can be saved back. */
+interface NamedFile {
+  name: string;
+  file: File;
+  handle?: FileSystemFileHandle;
+}
+
+/** The parts of File System Access that only some browsers have. */
+interface Pickers {
+  showOpenFilePicker?: (options: { multiple: boolean }) => Promise<FileSystemHandle[]>;
+  showDirectoryPicker?: () => Promise<FileSystemHandle>;
+}
+type Item = DataTransferItem & { getAsFileSystemHandle?: () => Promise<FileSystemHandle | null> };
+
+/** No one closes a picker in fewer milliseconds than this, so the browser has not shown it. */
+const NEVER_SHOWN = 250;
+
+/** Copies the bytes, which are a view of wasm memory. */
+export function namedBytes(name: string, bytes: Uint8Array): NamedBytes {
+  return { name, bytes: bytes.slice() };
+}
 
 function checkSize(size: number, limit: number): void {
   if (size > limit)
@@ -10,15 +31,39 @@ function checkSize(size: number, limit: number): void {
 }
 
 async function read(files: NamedFile[], limit: number): Promise<NamedBytes[]> {
-  const size = files.reduce((sum, [, file]) => sum + file.size, 0);
+  const size = files.reduce((sum, { file }) => sum + file.size, 0);
   checkSize(size, limit);
-  return Promise.all(
-    files.map(async ([name, file]) => ({ name, bytes: new Uint8Array(await file.arrayBuffer()) })),
+  const contents = await Promise.all(
+    files.map(async ({ name, file }) => ({ name, bytes: new Uint8Array(await file.arrayBuffer()) })),
   );
+  offer(files);
+  return contents;
+}
+
+async function walkHandle(handle: FileSystemHandle, folder = ""): Promise<NamedFile[]> {
+  const name = folder + handle.name;
+  if (handle instanceof FileSystemFileHandle) return [{ name, file: await handle.getFile(), handle }];
+  const found: NamedFile[][] = [];
+  for await (const child of (handle as FileSystemDirectoryHandle).values())
+    found.push(await walkHandle(child, `${name}/`));
+  return found.flat();
+}
+
+/** Gives nothing where the browser has no such picker or may not show it, as in a frame of another site. */
+async function pickHandles(folder: boolean): Promise<FileSystemHandle[] | undefined> {
+  const [pickers, start] = [window as Pickers, performance.now()];
+  try {
+    if (!folder) return await pickers.showOpenFilePicker?.({ multiple: true });
+    return pickers.showDirectoryPicker && [await pickers.showDirectoryPicker()];
+  } catch (error) {
+    return (error as Error).name === "AbortError" && performance.now() - start > NEVER_SHOWN ? [] : undefined;
+  }
 }
 
 /** Resolves with no files if the user cancels. */
 export async function pickFiles(folder: boolean, limit: number): Promise<NamedBytes[]> {
+  const handles = await pickHandles(folder);
+  if (handles) return read((await Promise.all(handles.map((handle) => walkHandle(handle)))).flat(), limit);
   const input = Object.assign(document.createElement("input"), {
     type: "file",
     multiple: true,
@@ -28,10 +73,10 @@ export async function pickFiles(folder: boolean, limit: number): Promise<NamedBy
     input.onchange = input.oncancel = resolve;
     input.click();
   });
-  const files = [...(input.files ?? [])].map((file): NamedFile => [
-    file.webkitRelativePath || file.name,
+  const files = [...(input.files ?? [])].map((file) => ({
+    name: file.webkitRelativePath || file.name,
     file,
-  ]);
+  }));
   return read(files, limit);
 }
 
@@ -40,7 +85,7 @@ async function walk(entry: FileSystemEntry): Promise<NamedFile[]> {
     const file = await new Promise<File>((resolve, reject) =>
       (entry as FileSystemFileEntry).file(resolve, reject),
     );
-    return [[entry.fullPath.slice(1), file]];
+    return [{ name: entry.fullPath.slice(1), file }];
   }
   const reader = (entry as FileSystemDirectoryEntry).createReader();
   const found: NamedFile[][] = [];
@@ -54,11 +99,13 @@ async function walk(entry: FileSystemEntry): Promise<NamedFile[]> {
 }
 
 async function readDrop(transfer: DataTransfer, limit: number): Promise<NamedBytes[]> {
-  const found = [...transfer.items].map(async (item): Promise<NamedFile[]> => {
+  const found = [...transfer.items].map(async (item: Item): Promise<NamedFile[]> => {
     const entry = item.webkitGetAsEntry();
     const file = item.getAsFile();
+    const handle = await item.getAsFileSystemHandle?.().catch(() => null);
+    if (handle) return walkHandle(handle);
     if (entry?.isDirectory) return walk(entry);
-    return file ? [[file.name, file]] : [];
+    return file ? [{ name: file.name, file }] : [];
   });
   return read((await Promise.all(found)).flat(), limit);
 }

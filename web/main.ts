@@ -9,13 +9,18 @@ import { Editor } from "./editor/editor";
 import { adoptEditorStyles } from "./editor/styles";
 import * as files from "./files";
 import { runJob } from "./jobs";
+import { claim } from "./keep/claims";
+import { forScripts, outlive, showCrash, watchCrashes, whileRunning } from "./keep/crash";
+import * as disk from "./keep/disk";
+import { guarding } from "./keep/guard";
+import { saving } from "./keep/session";
+import * as shelf from "./keep/shelf";
 import { watchKeyboard } from "./keyboard";
 import { linkLater, readStoredLater, standInForLater } from "./later";
 import * as lessons from "./lessons";
 import { holdVersion, storeOffline } from "./offline/page";
-import { createScripting } from "./script";
+import { createScripting, type Ready } from "./script";
 import * as share from "./share";
-import * as storage from "./storage";
 
 let editor: Editor | undefined;
 
@@ -24,18 +29,7 @@ function mounted(): Editor {
   return editor;
 }
 
-/** Rust cannot go on after a panic, but the editor still holds the text. */
-function showCrash(reason: string): void {
-  const note = document.createElement("div");
-  note.className = "crash";
-  note.role = "alert";
-  note.textContent = `ivlab has stopped, through a fault of its own. Reload the page to go on. (${reason})`;
-  const rescue = note.appendChild(document.createElement("button"));
-  rescue.textContent = "Download the text";
-  rescue.onclick = () => files.download("rescued.iv", mounted().text());
-  document.body.append(note);
-}
-
+watchCrashes();
 holdVersion();
 adoptEditorStyles();
 watchKeyboard();
@@ -49,15 +43,18 @@ Object.assign(window, {
     ...files,
     ...share,
     ...lessons,
-    ...storage,
+    ...shelf,
+    ...whileRunning({ ...saving, ...guarding, ...disk.files }),
+    claim,
     runJob,
     storeOffline,
     showCrash,
     standInForLater: (imports: WebAssembly.Imports, url: string) => standInForLater(imports, url, showCrash),
     linkLater,
     readStoredLater,
-    startScripting: scripting.start,
-    mountEditor: (parent: HTMLElement, core: Core) => (editor = new Editor(parent, core)),
-    editor: mounted,
+    startScripting: (core: Core, backend?: Ready["backend"]) => scripting.start(forScripts(core), backend),
+    mountEditor: (parent: HTMLElement, core: Core) =>
+      (editor = outlive(core, (guarded) => new Editor(parent, guarded))),
+    editor: () => whileRunning(mounted()),
   },
 });

@@ -86,7 +86,7 @@ fn draw_spotlight(overlay: &mut Overlay) {
 impl Core {
     /// Whether a question would have to wait for the document.
     pub fn busy(&self) -> bool {
-        update::is_busy()
+        update::is_busy() || doc().is_suspended()
     }
 
     /// Notes where the cursor is, and lights up the face or the vertex there.

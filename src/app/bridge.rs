@@ -38,6 +38,7 @@ pub fn go_to(file: &str, offset: usize, focus: bool) {
 #[wasm_bindgen]
 impl Core {
     pub async fn load(&self, source: JsValue, name: String) -> Result<(), JsError> {
+        autosave::may_leave().map_err(|reason| JsError::new(&reason))?;
         match source.dyn_into::<JsString>() {
             Ok(text) => workspace::open_text(&name, autosave::Origin::Opened, || host::take_string(&text)),
             Err(bytes) => {
@@ -60,6 +61,7 @@ impl Core {
     }
 
     pub fn edit(&self, from: usize, to: usize, insert: &JsString) -> bool {
+        autosave::edited();
         let file = open_file();
         let range = with_text(&file, |text| text.from_utf16(from)..text.from_utf16(to));
         if !doc().edit(&file, range, &host::take_string(insert)) {
@@ -67,7 +69,6 @@ impl Core {
             return false;
         }
         update::changed();
-        autosave::file_changed(&file);
         true
     }
 

@@ -38,7 +38,9 @@ commands! {
     OPEN_FOLDER: "Open a folder…", FOLDER, None, || workspace::pick(true, false);
     ADD: "Add files…", OPEN, None, || workspace::pick(false, true);
     CREATE_FILE: "New file", PLUS, None, workspace::create_file;
-    DOWNLOAD: "Download this file", DOWNLOAD, Some("Ctrl+S"), workspace::download_file;
+    SAVE: "Save", CHECK, Some("Ctrl+S"), crate::disk::save;
+    MY_SCENES: "My scenes…", CLOCK, None, crate::ui::scenes::open;
+    DOWNLOAD: "Download this file", DOWNLOAD, None, workspace::download_file;
     DOWNLOAD_ALL: "Download all files as a zip archive", ARCHIVE, None, workspace::download_all;
     SHARE: "Share a link…", LINK, None, || dialog::open(Page::Link);
     QR_CODE: "Show a QR code…", SCREEN, None, || dialog::open(Page::Code);

@@ -54,20 +54,6 @@ extern "C" {
     #[wasm_bindgen(js_name = fetchBytes)]
     pub fn fetch_bytes(url: &str, limit: usize) -> Promise;
 
-    #[wasm_bindgen(js_name = listScenes, catch)]
-    pub async fn list_scenes() -> Result<JsValue, JsValue>;
-    #[wasm_bindgen(js_name = readScene, catch)]
-    pub async fn read_scene(id: &str) -> Result<JsValue, JsValue>;
-    #[wasm_bindgen(js_name = writeScene)]
-    pub fn write_scene(id: &str, manifest: &str, files: Vec<NamedBytes>, whole: bool) -> Promise;
-    #[wasm_bindgen(js_name = deleteScene, catch)]
-    pub async fn delete_scene(id: &str) -> Result<(), JsValue>;
-    #[wasm_bindgen(js_name = claimScene)]
-    pub fn claim_scene(id: &str) -> Promise;
-    #[wasm_bindgen(js_name = releaseScene, catch)]
-    pub fn release_scene(next: &str) -> Result<(), JsValue>;
-    #[wasm_bindgen(js_name = claimedScene, catch)]
-    pub fn claimed_scene() -> Result<Option<String>, JsValue>;
     #[wasm_bindgen(js_name = namedBytes)]
     pub fn named_bytes(name: &str, bytes: &[u8]) -> NamedBytes;
 }

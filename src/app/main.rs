@@ -9,6 +9,8 @@ mod bridge;
 mod canvas;
 mod clock;
 mod commands;
+mod device;
+mod disk;
 mod editing;
 mod formats;
 mod host;
@@ -19,6 +21,7 @@ mod library;
 mod memory;
 mod model;
 mod pointer;
+mod recovery;
 mod resources;
 mod saved;
 mod screen;
@@ -43,7 +46,11 @@ fn main() {
     }));
     ui::mount();
     spawn_local(async {
+        // The database opens while the GPU starts.
+        let guarded = recovery::start();
         let backend = viewer::start().await;
+        guarded.await;
+        disk::watch();
         library::start().await;
         if served::is_served() {
             served::watch();

@@ -62,7 +62,7 @@ pub async fn fetch_agreed(urls: Vec<String>) -> Result<(), String> {
         if inserted.is_ok() {
             viewer::files_arrived();
             update::changed();
-            autosave::file_changed(&url);
+            autosave::files_changed();
         }
         outcome = outcome.and(inserted);
     }

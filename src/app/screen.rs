@@ -6,9 +6,8 @@ use std::sync::Arc;
 
 use ivlab::render::{Gpu, GpuError, Renderer, View};
 use ivlab::traverse::DrawList;
-use leptos::prelude::*;
-use wasm_bindgen::JsCast;
-use web_sys::{HtmlCanvasElement, UrlSearchParams, WebGl2RenderingContext, WebGlSync};
+use wasm_bindgen::prelude::*;
+use web_sys::{HtmlCanvasElement, WebGl2RenderingContext, WebGlSync};
 use wgpu::{Backends, CurrentSurfaceTexture};
 
 pub struct Screen {
@@ -20,38 +19,26 @@ pub struct Screen {
     is_lost: bool,
 }
 
-/// The back ends that the page's address allows.
-fn allowed_backends() -> Result<Backends, String> {
-    let query = UrlSearchParams::new_with_str(&location().search().unwrap_or_default()).ok();
-    match query.and_then(|query| query.get("backend")).as_deref() {
-        None => Ok(Backends::BROWSER_WEBGPU | Backends::GL),
-        Some("webgpu") => Ok(Backends::BROWSER_WEBGPU),
-        Some("webgl2") => Ok(Backends::GL),
-        Some(other) => Err(format!("The address asks for the back end “{other}”; use webgpu or webgl2.")),
-    }
-}
-
 impl Screen {
-    pub async fn new(canvas: HtmlCanvasElement) -> Result<Self, String> {
-        let backends = allowed_backends()?;
-        let unavailable = |cause: &dyn std::fmt::Display| {
-            leptos::logging::warn!("ivlab cannot draw: {cause}");
-            let lack = match backends {
-                Backends::BROWSER_WEBGPU => "The address asks for WebGPU, which this browser does not offer.",
-                Backends::GL => "The address asks for WebGL2, which this browser does not offer.",
-                _ => "This browser offers neither WebGPU nor WebGL2.",
-            };
-            format!("{lack} Check that hardware acceleration is on.")
-        };
-        let descriptor = wgpu::InstanceDescriptor { backends, ..Gpu::instance_descriptor() };
-        let instance = wgpu::util::new_instance_with_webgpu_detection(descriptor).await;
+    /// `lost` is called when the device or the context is lost, even while nothing is drawn.
+    pub async fn new(
+        canvas: HtmlCanvasElement,
+        backends: Backends,
+        lost: impl Fn() + Copy + Send + 'static,
+    ) -> Result<Self, String> {
+        let instance =
+            wgpu::Instance::new(wgpu::InstanceDescriptor { backends, ..Gpu::instance_descriptor() });
         let surface = instance
             .create_surface(wgpu::SurfaceTarget::Canvas(canvas.clone()))
-            .map_err(|cause| unavailable(&cause))?;
-        let gpu = Gpu::new(&instance, Some(&surface)).await.map_err(|cause| unavailable(&cause))?;
-        let mut config = surface
-            .get_default_config(&gpu.adapter, 1, 1)
-            .ok_or_else(|| unavailable(&"no surface format"))?;
+            .map_err(|cause| cause.to_string())?;
+        let gpu = Gpu::new(&instance, Some(&surface)).await.map_err(|cause| cause.to_string())?;
+        if backends == Backends::GL {
+            let listener = Closure::<dyn Fn()>::new(lost).into_js_value();
+            let _ = canvas.add_event_listener_with_callback("webglcontextlost", listener.unchecked_ref());
+        } else {
+            gpu.device.set_device_lost_callback(move |_, _| lost());
+        }
+        let mut config = surface.get_default_config(&gpu.adapter, 1, 1).ok_or("no surface format")?;
         // Inventor's colours take no gamma step, and WebGL2's default format would add one.
         config.format = config.format.remove_srgb_suffix();
         surface.configure(&gpu.device, &config);
@@ -75,10 +62,10 @@ impl Screen {
     }
 
     pub fn draw(&mut self, picture: &Rc<DrawList>, view: &View) -> Result<(), String> {
-        const LOST: &str = "The graphics device was lost. Reload the page to draw again.";
         self.is_lost |= matches!(&self.backlog, Backlog::WebGl(context, _) if context.is_context_lost());
         if self.is_lost {
-            return Err(LOST.into());
+            crate::device::lost();
+            return Ok(());
         }
         if [self.config.width, self.config.height] != view.size {
             [self.config.width, self.config.height] = view.size;
@@ -93,9 +80,7 @@ impl Screen {
         }
         let error = self.gpu.take_error();
         self.is_lost = matches!(error, Some(GpuError::Lost(_)));
-        error.map_or(Ok(()), |error| {
-            Err(if self.is_lost { LOST.into() } else { format!("Drawing stopped, since {error}") })
-        })
+        error.filter(|_| !self.is_lost).map_or(Ok(()), |error| Err(format!("Drawing stopped, since {error}")))
     }
 }
 

@@ -44,8 +44,7 @@ pub fn leave_scene() {
 #[inline(never)]
 pub fn start() -> Pin<Box<dyn Future<Output = Result<(), String>>>> {
     Box::pin(async {
-        let was_typed_in = host::claimed_scene().ok().flatten().is_some_and(|id| !id.is_empty());
-        let is_restored = was_typed_in && saved::restore().await == Ok(true) && autosave::is_own();
+        let is_restored = saved::restore_this_tabs().await == Ok(true) && autosave::is_own();
         if is_restored && fetch_listing().await?.main == workspace::main_file() {
             served().mirror.replace(Some(Mirror::default()));
             return Ok(());
@@ -140,9 +139,7 @@ async fn follow(listing: &Listing) {
         viewer::files_arrived();
     }
     update::changed();
-    if autosave::is_own() {
-        autosave::files_changed();
-    }
+    autosave::files_reread();
 }
 
 fn news(listing: &Listing) -> Option<(String, Option<&'static str>)> {

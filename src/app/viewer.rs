@@ -10,12 +10,11 @@ use ivlab::render::View;
 use ivlab::teach::level;
 use ivlab::traverse::{Camera, DrawList};
 use leptos::prelude::*;
-use wasm_bindgen::JsCast;
 
 use crate::clock::clock;
 use crate::screen::Screen;
 use crate::state::{app, doc, inform, publish, singleton};
-use crate::{autosave, canvas, host, layers, update};
+use crate::{autosave, canvas, device, host, layers, update};
 
 /// How many frames may wait for the GPU before another is held back.
 const MAX_BACKLOG: usize = 2;
@@ -51,21 +50,23 @@ singleton!(fn viewer() -> Viewer = Viewer::default());
 
 /// Connects the canvas to the GPU, and returns the name of the back end if there is one.
 pub async fn start() -> Option<&'static str> {
-    let canvas = host::element("canvas");
-    host::watch_size(&canvas, |width, height| {
-        viewer().size.set(Vec2::new(width, height).max(Vec2::ONE));
-        request_frame();
-    });
     Effect::new(|| {
         app().grid.value.track();
         app().axes.value.track();
         request_frame();
     });
-    let screen =
-        Screen::new(canvas.unchecked_into()).await.map_err(|why| app().no_picture.set(Some(why))).ok()?;
-    let backend = screen.backend();
-    viewer().screen.replace(Some(screen));
-    Some(backend)
+    device::start().await
+}
+
+/// Takes the canvas's size in CSS pixels.
+pub fn resize(width: f32, height: f32) {
+    viewer().size.set(Vec2::new(width, height).max(Vec2::ONE));
+    request_frame();
+}
+
+pub fn set_screen(screen: Option<Screen>) {
+    viewer().screen.replace(screen);
+    request_frame();
 }
 
 /// The colour of a level of the hierarchy, for overlays.
@@ -235,6 +236,12 @@ pub fn draw_if_free() {
     } else {
         draw_if_stale();
     }
+}
+
+/// Draws even if nothing has changed, since a canvas can be read only in the task that drew it.
+pub fn draw_now() {
+    viewer().stale.set(true);
+    draw_if_stale();
 }
 
 pub fn draw_if_stale() {

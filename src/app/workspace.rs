@@ -12,7 +12,7 @@ use wasm_bindgen_futures::JsFuture;
 use crate::autosave::{self, Origin};
 use crate::clock::clock;
 use crate::state::{app, attempt, complain, doc, inform, open_file, publish};
-use crate::{formats, host, library, resources, settings, update, viewer};
+use crate::{disk, formats, host, library, recovery, resources, settings, update, viewer};
 
 /// The names of the workspace's files: the main one, and then the others in order.
 pub fn names() -> Vec<String> {
@@ -68,7 +68,8 @@ pub fn show(name: &str) {
 }
 
 /// Puts another scene in the place of the open one, which is saved first.
-fn replace(manifest: &Manifest, origin: Origin, make: impl FnOnce() -> Document) {
+pub fn replace(manifest: &Manifest, origin: Origin, make: impl FnOnce() -> Document) -> Result<(), String> {
+    autosave::may_leave()?;
     autosave::leave_scene();
     // The old scene's memory is free before the new one takes any.
     viewer::reset(manifest.camera);
@@ -98,12 +99,14 @@ fn replace(manifest: &Manifest, origin: Origin, make: impl FnOnce() -> Document)
     if doc().selected().is_some() {
         leptos::task::spawn_local(crate::selection::show_restored());
     }
+    Ok(())
 }
 
 pub fn open_text(name: &str, origin: Origin, text: impl FnOnce() -> String) {
     replace(&Manifest { main: name.into(), ..Manifest::default() }, origin, || {
         Document::from_text(name, text())
-    });
+    })
+    .unwrap_or_else(complain);
 }
 
 /// A document of the files that can be read, and the reason for the first that cannot.
@@ -123,13 +126,12 @@ fn read(files: Vec<File>) -> (Document, Result<(), String>) {
 
 /// Opens a link's files or saved ones. On an error, the open scene stays.
 pub fn open_stored(manifest: &Manifest, files: Vec<File>, origin: Origin) -> Result<(), String> {
-    let (document, outcome) = read(files);
+    let (document, outcome) = recovery::guard_unpacking(files, read)?;
     outcome?;
     if document.text(&manifest.main).is_none() {
         return Err(format!("The scene cannot be opened: it lacks its main file, {}.", manifest.main));
     }
-    replace(manifest, origin, || document);
-    Ok(())
+    replace(manifest, origin, || document)
 }
 
 /// Opens the user's files as a new scene. Images alone join the open one.
@@ -140,7 +142,7 @@ pub fn open_files(files: Vec<File>) -> Result<(), String> {
 /// Opens files with a view, or else with the one that is among them. Its main file is only a wish.
 pub fn open_as(mut files: Vec<File>, view: Option<Manifest>, origin: Origin) -> Result<(), String> {
     let manifest = view.or(bundle::take_manifest(&mut files)).unwrap_or_default();
-    let (document, outcome) = read(files);
+    let (document, outcome) = recovery::guard_unpacking(files, read)?;
     let texts: Vec<_> =
         document.names().filter_map(|name| Some((name, document.text(name)?.as_str()))).collect();
     let wished = document.text(&manifest.main).map(|_| &*manifest.main);
@@ -149,12 +151,12 @@ pub fn open_as(mut files: Vec<File>, view: Option<Manifest>, origin: Origin) -> 
         if origin == Origin::Address {
             return Err("There is no scene at that address.".into());
         }
-        return add(document
-            .names()
-            .filter_map(|name| Some(File::new(name, document.bytes(name)?)))
-            .collect());
+        return add(
+            document.names().filter_map(|name| Some(File::new(name, document.bytes(name)?))).collect(),
+            &[],
+        );
     };
-    replace(&Manifest { main, ..manifest }, origin, || document);
+    replace(&Manifest { main, ..manifest }, origin, || document)?;
     outcome.unwrap_or_else(complain);
     Ok(())
 }
@@ -166,8 +168,9 @@ fn supplied(files: &[File]) -> Vec<(String, usize)> {
     missing.filter_map(|missing| supplier(&missing.name).map(|index| (missing.name, index))).collect()
 }
 
-/// Adds files to the open scene. One that supplies a missing file takes that file's name.
-fn add(files: Vec<File>) -> Result<(), String> {
+/// Adds files to the open scene. One that supplies a missing file takes that file's name. `paths` says
+/// where on disk each may be saved.
+fn add(files: Vec<File>, paths: &[Option<String>]) -> Result<(), String> {
     if files.is_empty() {
         return Err("There is no file to open in that.".into());
     }
@@ -184,6 +187,7 @@ fn add(files: Vec<File>) -> Result<(), String> {
         }
         outcome = outcome.and(insert(&mut doc(), &name, bytes.to_vec()));
         host::editor().forget(Some(&name));
+        disk::link(&name, paths.get(index).and_then(Option::as_deref));
     }
     viewer::files_arrived();
     files_changed();
@@ -198,12 +202,21 @@ async fn receive(given: Result<JsValue, JsValue>, always_add: bool) -> Result<()
     if given.is_empty() {
         return Ok(());
     }
+    let offer = disk::Offer::of(&given);
     let files = arrange::gather(given).map_err(|cause| cause.to_string())?;
     formats::import(files, always_add, |files| {
+        let paths = offer.paths(&files);
         if always_add || !supplied(&files).is_empty() {
-            return add(files);
+            return add(files, &paths);
         }
-        open_files(files).inspect(|()| clock().autoplay())
+        let names: Vec<_> = files.iter().map(|file| file.name.clone()).collect();
+        open_files(files)?;
+        // Images alone have joined the open scene, which keeps its ties to the disk.
+        if !autosave::is_own() {
+            names.iter().zip(paths).for_each(|(name, path)| disk::link(name, path.as_deref()));
+        }
+        clock().autoplay();
+        Ok(())
     })
     .await
 }

@@ -150,6 +150,27 @@ impl Document {
         self.files_changed(name);
     }
 
+    /// Adds a text together with the compressed or binary file that it was read from, if there is one.
+    pub fn insert_stored(&mut self, name: &str, text: String, encoding: Encoding, original: Option<Vec<u8>>) {
+        self.files.insert_source(name, text, encoding, original);
+        self.files_changed(name);
+    }
+
+    /// The compressed or binary file that a text was read from, until the text is edited.
+    pub fn original(&self, name: &str) -> Option<&[u8]> {
+        self.files.original(name)
+    }
+
+    /// While a document is suspended, its texts can be edited but are not parsed, and its scene is empty.
+    pub fn set_suspended(&mut self, is_suspended: bool) {
+        self.files.set_suspended(is_suspended);
+        self.files_changed(&self.main.clone());
+    }
+
+    pub fn is_suspended(&self) -> bool {
+        self.files.is_suspended
+    }
+
     pub fn remove(&mut self, name: &str) {
         self.files.remove(name);
         self.files_changed(name);

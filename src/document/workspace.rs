@@ -15,6 +15,8 @@ pub(super) struct Workspace {
     files: BTreeMap<String, File>,
     /// Whether a binary file's text is made only on demand.
     pub defers_text: bool,
+    /// Whether texts are edited without being parsed, so that each has an empty tree.
+    pub is_suspended: bool,
 }
 
 #[derive(Clone)]
@@ -60,7 +62,7 @@ impl Workspace {
         self.insert_source(name, text, encoding, None);
     }
 
-    fn insert_source(&mut self, name: &str, text: String, encoding: Encoding, original: Option<Vec<u8>>) {
+    pub fn insert_source(&mut self, name: &str, text: String, encoding: Encoding, original: Option<Vec<u8>>) {
         self.files.insert(
             name.into(),
             File::Source(Source {
@@ -109,6 +111,19 @@ impl Workspace {
         }
     }
 
+    pub fn original(&self, name: &str) -> Option<&[u8]> {
+        self.source(name)?.original.as_deref()
+    }
+
+    pub fn set_suspended(&mut self, is_suspended: bool) {
+        self.is_suspended = is_suspended;
+        for file in self.files.values_mut() {
+            if let File::Source(source @ Source { untranslated: false, .. }) = file {
+                source.tree = Tree::parse("");
+            }
+        }
+    }
+
     pub fn bytes(&self, name: &str) -> Option<Cow<'_, [u8]>> {
         Some(match self.files.get(name)? {
             File::Image { bytes, .. } | File::Source(Source { original: Some(bytes), .. }) => bytes.into(),
@@ -120,12 +135,18 @@ impl Workspace {
     pub fn edit(&mut self, name: &str, range: Range<usize>, insert: &str) {
         if let Some(File::Source(source)) = self.files.get_mut(name) {
             let change = source.text.replace(range, insert);
-            (source.tree, source.original) = (source.tree.reparse(source.text.as_str(), &change), None);
+            source.original = None;
+            if !self.is_suspended {
+                source.tree = source.tree.reparse(source.text.as_str(), &change);
+            }
         }
     }
 
     /// Parses what is not parsed yet. Gives the fraction that is done, if `keep_going` stops it.
     pub fn read(&mut self, keep_going: &dyn Fn() -> bool) -> Option<f32> {
+        if self.is_suspended {
+            return None;
+        }
         let (mut done, mut total) = (0, 0);
         for file in self.files.values_mut() {
             let File::Source(Source { text, tree, untranslated: false, .. }) = file else { continue };

@@ -7,6 +7,7 @@ pub mod bundle;
 pub mod convert;
 pub mod embed;
 pub mod format;
+pub mod history;
 pub mod hosted;
 pub mod link;
 mod manifest;

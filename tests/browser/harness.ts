@@ -34,6 +34,8 @@ export async function profile(
     ...options,
   });
   context.setDefaultTimeout(20_000);
+  // A test can answer the picker of an input element, and no other.
+  await context.addInitScript("delete window.showOpenFilePicker; delete window.showDirectoryPicker");
   const errors: Error[] = [];
   context.on("weberror", (error) => errors.push(error.error()));
   context.on("console", (message) => {

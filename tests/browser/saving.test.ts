@@ -1,13 +1,17 @@
 // Autosave, and what must never overwrite the user's work.
 
 import assert from "node:assert/strict";
+import { randomBytes } from "node:crypto";
 import { readFileSync } from "node:fs";
-import { test } from "node:test";
+import { test, type TestContext } from "node:test";
+import { gunzipSync, gzipSync } from "node:zlib";
 
 import type { Page } from "playwright-core";
 
 import {
   becomes,
+  download,
+  drop,
   HEADER,
   HOME,
   load,
@@ -20,20 +24,7 @@ import {
   text,
   visit,
 } from "./harness";
-
-async function append(page: Page, words: string): Promise<string> {
-  await page.getByRole("textbox", { name: "Scene text" }).press("ControlOrMeta+End");
-  await page.keyboard.type(words);
-  return text(page);
-}
-
-const saved = (page: Page) => page.getByText("Saved in this browser").waitFor();
-
-/** Opens the nth of "My scenes", the latest first. */
-async function openSaved(page: Page, index: number): Promise<void> {
-  await page.getByRole("button", { name: "My scenes" }).click();
-  await page.getByRole("button", { name: "Edited" }).nth(index).click();
-}
+import { append, myScenes, openSaved, saved, storedKeys } from "./keeping";
 
 test("work survives a reload, even straight after a keystroke", async (t) => {
   const page = await open(t, SHAPES);
@@ -93,13 +84,135 @@ test("a cut link says so", async (t) => {
   await other.getByRole("alert").getByText("This link was cut short").waitFor();
 });
 
-test("a workspace saved by version 1 still opens", async (t) => {
+test("a duplicated tab works on a copy, also where the browser has no locks", async (t) => {
+  for (const setUp of ["", "delete Navigator.prototype.locks"]) {
+    const context = await profile(t);
+    await context.addInitScript(setUp);
+    const first = await visit(context);
+    await load(first, SHAPES);
+    await append(first, "# both");
+    await saved(first);
+    // A window that a page opens gets a copy of its session storage, as a duplicated tab does.
+    const [second] = await Promise.all([
+      context.waitForEvent("page"),
+      first.evaluate("void open(location.href)"),
+    ]);
+    await second.getByText("open in another tab").waitFor();
+    const expected = [await append(first, " first"), await append(second, " second")];
+    assert.deepEqual(expected, [`${SHAPES}# both first`, `${SHAPES}# both second`]);
+    for (const page of [first, second]) await reload(page);
+    assert.deepEqual([await text(first), await text(second)], expected);
+  }
+});
+
+const warning = (page: Page) => page.getByRole("alert").filter({ hasText: "Your changes cannot be saved" });
+
+test("a full storage is told of until there is room again, and then nothing is missing", async (t) => {
+  const page = await (await profile(t)).newPage();
+  const [tools, origin] = [await page.context().newCDPSession(page), new URL(HOME).origin];
+  await tools.send("Storage.overrideQuotaForOrigin", { origin, quotaSize: 150_000 });
+  await page.goto(HOME);
+  await load(page, SHAPES);
+  await page.evaluate(
+    (noise) => ivlab.edit(21, 21, noise),
+    randomBytes(300_000)
+      .toString("base64")
+      .replace(/.{100}/g, "# $&\n"),
+  );
+  await warning(page).getByText("Its storage is full").waitFor();
+  const expected = await append(page, "# more");
+  await page.getByText("Not saved", { exact: true }).waitFor({ state: "attached" });
+
+  await tools.send("Storage.overrideQuotaForOrigin", { origin });
+  await warning(page).waitFor({ state: "detached" });
+  await reload(page);
+  assert.equal(await text(page), expected);
+});
+
+test("where storage is denied, the page warns before it lets go of changes", async (t) => {
+  const context = await profile(t);
+  await context.addInitScript(`for (const name of ["indexedDB", "localStorage", "sessionStorage"])
+    Object.defineProperty(window, name, { get() { throw new DOMException("Access is denied.", "SecurityError"); } })`);
+  const page = await visit(context);
+  await load(page, SHAPES);
+  const expected = await append(page, "# mine");
+  await warning(page).getByText("Access is denied").waitFor();
+
+  const questions: string[] = [];
+  page.on("dialog", (question) => void question.dismiss().then(() => questions.push(question.type())));
+  await drop(page, { "other.iv": HEADER });
+  await becomes(async () => questions, ["confirm"]);
+  await page.close({ runBeforeUnload: true });
+  await becomes(async () => questions, ["confirm", "beforeunload"]);
+  assert.equal(await text(page), expected);
+
+  const started = page.waitForEvent("download");
+  await warning(page).getByRole("button", { name: "Download" }).click();
+  assert.equal(readFileSync(await (await started).path(), "utf8"), expected);
+  await load(page, HEADER);
+  assert.equal(questions.length, 2);
+});
+
+test("clearing the site's data under an open scene does not lose it", async (t) => {
+  const page = await open(t, SHAPES);
+  await append(page, "# one");
+  await saved(page);
+  const tools = await page.context().newCDPSession(page);
+  await tools.send("Storage.clearDataForOrigin", { origin: new URL(HOME).origin, storageTypes: "indexeddb" });
+  const expected = await append(page, " two");
+  await saved(page);
+  await reload(page);
+  assert.equal(await text(page), expected);
+});
+
+test("typing in a large compressed file stores the keys, and not the file again", async (t) => {
+  const page = await open(t);
+  const scene = SHAPES + `# ${"é".repeat(100)}\n`.repeat(6000);
+  const packed = gzipSync(scene);
+  await page.evaluate((bytes) => ivlab.load(Uint8Array.from(bytes), "large.iv.gz"), [...packed]);
+  await becomes(async () => (await storedKeys(page, "snapshots")).length, 1);
+  await reload(page);
+  assert.deepEqual(await download(page, "Download this file"), packed);
+  await append(page, "# abc");
+  await saved(page);
+  await reload(page);
+  assert.deepEqual(
+    [(await storedKeys(page, "snapshots")).length, (await storedKeys(page, "edits")).length],
+    [1, 5],
+  );
+  assert.equal(gunzipSync(await download(page, "Download this file")).toString(), `${scene}# abc`);
+});
+
+/** A page that finds in the browser what a frozen script has written there. */
+async function inherit(t: TestContext, fixture: string): Promise<Page> {
   const page = await (await profile(t)).newPage();
   await page.route(HOME, (route) => route.fulfill({ contentType: "text/html", body: "" }), { times: 1 });
   await page.goto(HOME);
-  await page.evaluate(readFileSync("tests/browser/fixtures/saved-v1.js", "utf8"));
+  await page.evaluate(readFileSync(`tests/browser/fixtures/${fixture}`, "utf8"));
   await reload(page);
-  assert.equal(await text(page), "#Inventor V2.1 ascii\r\nBaseColor { rgb 1 0 0 } Cube {}\r\n");
+  return page;
+}
+
+test("a workspace saved by version 1 still opens, and takes changes", async (t) => {
+  const page = await inherit(t, "saved-v1.js");
+  const part = "#Inventor V2.1 ascii\r\nBaseColor { rgb 1 0 0 } Cube {}\r\n";
+  assert.equal(await text(page), part);
+  await append(page, "# new");
+  await reload(page);
+  assert.equal(await text(page), `${part}# new`);
   assert.deepEqual(await page.evaluate(() => ivlab.status().files), ["main.iv", "part.iv"]);
   await shows(page, RED);
+});
+
+test("a journal and a history saved by version 2 still open", async (t) => {
+  const page = await inherit(t, "saved-v2.js");
+  assert.deepEqual(
+    await download(page, "Download this file"),
+    Buffer.from(`\ufeff${HEADER}# 😀!\nCone {}\n`),
+  );
+  const dialog = await myScenes(page);
+  await dialog.getByRole("button", { name: "History of Homework" }).click();
+  await dialog.getByRole("button", { name: "Before a large deletion" }).click();
+  await dialog.getByRole("button", { name: "Open as a copy" }).click();
+  await becomes(() => text(page), `${HEADER}# 😀!\nCube {}\n`);
 });

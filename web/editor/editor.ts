@@ -60,9 +60,9 @@ export class Editor {
   private readonly extensions: Extension;
   /** The states of the files that were open earlier, each with its history. */
   private readonly shelved = new Map<string, EditorState>();
-  private file = "";
+  file = "";
   /** Whether the view holds the open file. A long text follows the first frame, not the other way round. */
-  private current = false;
+  current = false;
   private arrival: Arrival | undefined;
   /** The cursor and the scroll position that the open file's next text is to have. */
   private place: { anchor: number; scroll: StateEffect<unknown> } | undefined;

@@ -1,7 +1,7 @@
 //! `?src=`: a scene, an archive or a lesson on a web server.
 
 use ivlab::exchange::hosted::{self, Crawl, Failure};
-use ivlab::exchange::{Error, File, MAX_BYTES, Manifest};
+use ivlab::exchange::{Error, File, MAX_BYTES, Manifest, arrange};
 use js_sys::Promise;
 use leptos::prelude::*;
 use wasm_bindgen::prelude::*;
@@ -9,7 +9,7 @@ use wasm_bindgen_futures::JsFuture;
 
 use crate::autosave::Origin;
 use crate::state::{Notice, app};
-use crate::{formats, workspace};
+use crate::{formats, recovery, workspace};
 
 #[wasm_bindgen]
 extern "C" {
@@ -43,7 +43,12 @@ async fn gather(url: &str, page: &str) -> Result<(Option<String>, Vec<File<'stat
         Err(Failure::Unreachable) if is_reachable(url).await.is_truthy() => Err(Failure::Cors),
         other => other,
     }?;
-    let mut crawl = Crawl::new(&found, bytes)?;
+    // Looking for the files that a scene names reads it, which last time was the end of the page.
+    if recovery::holds_next(url) {
+        let name = arrange::base_name(found.split(['?', '#']).next().unwrap_or_default());
+        return Ok((None, arrange::gather(vec![File::new(name, bytes)])?));
+    }
+    let mut crawl = recovery::guard(url, || Crawl::new(&found, bytes))?;
     loop {
         let requests = crawl.requests()?;
         if requests.is_empty() {
@@ -55,7 +60,7 @@ async fn gather(url: &str, page: &str) -> Result<(Option<String>, Vec<File<'stat
             match answer(fetching).await {
                 Err(failure @ (Failure::Refused(_) | Failure::Stalled)) => return Err(failure),
                 // The scene opens without a file that is not to be had, and lists it as missing.
-                other => crawl.receive(request, other.ok().map(|(_, bytes)| bytes))?,
+                other => recovery::guard(url, || crawl.receive(request, other.ok().map(|(_, bytes)| bytes)))?,
             }
         }
     }

@@ -4,13 +4,14 @@ mod arrange;
 pub mod controls;
 pub mod icons;
 mod inspector;
+mod keeping;
 pub mod layout;
 pub mod offline;
 pub mod palette;
 pub mod presentation;
 mod problems;
 mod requests;
-mod scenes;
+pub mod scenes;
 pub mod side;
 pub mod space;
 mod splitter;
@@ -44,7 +45,9 @@ fn page() -> impl IntoView {
     view! {
         <div class="page" id="page" class:compact=layout::is_compact class:presenting=presentation::is_enlarged>
             {crate::share::embed::start().unwrap_or_else(|| toolbar::toolbar().into_any())}
+            {keeping::bars()}
             {layout::panes()}
+            {scenes::view}
             {arrange::menu}
             {palette::popup}
             {offline::offer}

@@ -1,5 +1,6 @@
 //! The canvas, with the view's tools and the animation bar.
 
+use leptos::either::Either;
 use leptos::prelude::*;
 
 use super::icons;
@@ -30,6 +31,35 @@ pub fn pane() -> impl IntoView {
         })
     };
     view! {
+        {surface}
+        <div id="labels" aria-hidden="true" />
+        {canvas::controls::strip()}
+        <div class="floating view-tools" role="group" aria-label="View">
+            {tool(&commands::HOME, None)}
+            {tool(&commands::VIEW_ALL, None)}
+            {tool(&commands::VIEW_SELECTION, None)}
+            {tool(&commands::GRID, Some(|| app().grid.value.get()))}
+            {tool(&commands::AXES, Some(|| app().axes.value.get()))}
+            {canvas::controls::view_menu()}
+        </div>
+        {|| clock().animated.get().then(playback)}
+        {no_picture}
+        {progress}
+    }
+}
+
+/// A view that changes its type gets a new element, which a lost GPU needs.
+fn surface() -> Either<AnyView, AnyView> {
+    let element = untrack(canvas_element);
+    if crate::device::canvas_number().is_multiple_of(2) {
+        Either::Left(element)
+    } else {
+        Either::Right(element)
+    }
+}
+
+fn canvas_element() -> AnyView {
+    view! {
         <canvas
             id="canvas"
             tabindex="0"
@@ -45,20 +75,8 @@ pub fn pane() -> impl IntoView {
             on:keydown=pointer::key
             on:contextmenu=|event| event.prevent_default()
         />
-        <div id="labels" aria-hidden="true" />
-        {canvas::controls::strip()}
-        <div class="floating view-tools" role="group" aria-label="View">
-            {tool(&commands::HOME, None)}
-            {tool(&commands::VIEW_ALL, None)}
-            {tool(&commands::VIEW_SELECTION, None)}
-            {tool(&commands::GRID, Some(|| app().grid.value.get()))}
-            {tool(&commands::AXES, Some(|| app().axes.value.get()))}
-            {canvas::controls::view_menu()}
-        </div>
-        {|| clock().animated.get().then(playback)}
-        {no_picture}
-        {progress}
     }
+    .into_any()
 }
 
 fn playback() -> impl IntoView {

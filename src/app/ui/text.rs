@@ -15,7 +15,8 @@ pub fn pane() -> impl IntoView {
     });
     let file_tab = |name: String| {
         let (shown, chosen) = (name.clone(), name.clone());
-        tab(name, move || app().open.with(|open| *open == shown), move || workspace::show(&chosen))
+        let title = if crate::disk::has_changes(&name) { format!("{name} •") } else { name };
+        tab(title, move || app().open.with(|open| *open == shown), move || workspace::show(&chosen))
     };
     // The tree and the canvas can open a file whose tab is out of sight.
     Effect::new(move || {

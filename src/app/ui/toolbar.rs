@@ -32,12 +32,12 @@ fn file_menu() -> AnyView {
     view! {
         {[&NEW, &OPEN, &OPEN_FOLDER, &ADD].map(command_entry)}
         <hr />
-        {[&DOWNLOAD, &DOWNLOAD_ALL].map(command_entry)}
+        {[&commands::SAVE, &DOWNLOAD, &DOWNLOAD_ALL].map(command_entry)}
     }
     .into_any()
 }
 
-pub fn two_lines(title: String, about: String) -> AnyView {
+fn two_lines(title: String, about: String) -> AnyView {
     view! { <span>{title}<small>{about}</small></span> }.into_any()
 }
 
