@@ -1,5 +1,7 @@
 //! The browser's plumbing, as web/main.ts offers it.
 
+use std::mem::MaybeUninit;
+
 use ivlab::exchange::File;
 use js_sys::{JsString, Promise, Uint8Array};
 use serde::Serialize;
@@ -18,7 +20,7 @@ extern "C" {
     pub fn editor() -> Editor;
 
     #[wasm_bindgen(js_name = encodeInto)]
-    fn encode_into(text: &JsString, buffer: &mut [u8]) -> usize;
+    fn encode_into(text: &JsString, buffer: &mut [MaybeUninit<u8>]) -> usize;
     #[wasm_bindgen(js_name = nextTask)]
     pub async fn next_task();
     pub fn now() -> f64;
@@ -97,12 +99,14 @@ extern "C" {
 pub fn take_string(text: &JsString) -> String {
     let mut size = text.length() as usize;
     loop {
-        let mut bytes = vec![0; size + size / 256 + 4096];
-        size = encode_into(text, &mut bytes);
-        if size <= bytes.len() {
-            bytes.truncate(size);
+        let mut bytes = Vec::with_capacity(size + size / 256 + 4096);
+        size = encode_into(text, bytes.spare_capacity_mut());
+        if size <= bytes.capacity() {
             // SAFETY: these bytes were all written by `TextEncoder`, which writes only valid UTF-8.
-            return unsafe { String::from_utf8_unchecked(bytes) };
+            return unsafe {
+                bytes.set_len(size);
+                String::from_utf8_unchecked(bytes)
+            };
         }
     }
 }

@@ -62,6 +62,7 @@ impl Mesh {
         }
     }
 
+    #[inline(never)]
     pub(super) fn bounds_of(positions: &[Vec3], indices: &[u32]) -> Aabb {
         let mut used = vec![false; positions.len()];
         for &index in indices {

@@ -223,6 +223,8 @@ impl Polygons<'_> {
         let mut vertices = Vertices { positions: points.to_vec(), normals, colors, uvs, twins };
 
         let mut indices = Vec::with_capacity(corners.len() / 4 * 3 + 3);
+        let is_plain = !splits && topology == Topology::Triangles && edges.is_none();
+        let corners = if is_plain { take_triangles(corners, &mut indices) } else { corners };
         let (mut triangulator, mut own) = (Triangulator::new(grid, !vertices.colors.is_empty()), Vec::new());
         let mut lent = vec![Vec3::ZERO; if splits { firsts.len() } else { 0 }];
         for (face, (start, run)) in
@@ -279,6 +281,18 @@ impl Polygons<'_> {
         indices.shrink_to_fit();
         (Mesh { normals, colors, uvs, ..Mesh::new(topology, positions, indices) }, twins)
     }
+}
+
+/// Copies the triangles that `corners` starts with, which in most meshes is all, and gives the rest.
+#[inline(never)]
+fn take_triangles<'a>(corners: &'a [i32], indices: &mut Vec<u32>) -> &'a [i32] {
+    let faces = corners.as_chunks::<4>().0;
+    let count = faces.iter().take_while(|&&[a, b, c, end]| (a | b | c | !end) >= 0).count();
+    indices.resize(3 * count, 0);
+    for (triangle, face) in indices.as_chunks_mut::<3>().0.iter_mut().zip(faces) {
+        *triangle = [face[0] as u32, face[1] as u32, face[2] as u32];
+    }
+    &corners[4 * count..]
 }
 
 const UNCLAIMED: u32 = u32::MAX;

@@ -26,7 +26,12 @@ pub enum Handedness {
 
 impl Handedness {
     pub fn of(matrix: &Mat3A) -> Self {
-        // Rounding leaves a turned singular matrix a tiny determinant of either sign.
+        // Rounding leaves a turned singular matrix a tiny determinant of either sign. Most matrices are
+        // far from that, which their plain determinant shows.
+        let size = matrix.x_axis.abs().max(matrix.y_axis.abs()).max(matrix.z_axis.abs()).max_element();
+        if matrix.determinant() > 1e-5 * size * size * size + f32::MIN_POSITIVE {
+            return Self::Kept;
+        }
         let [x, y, z] =
             [matrix.x_axis, matrix.y_axis, matrix.z_axis].map(|axis| axis / axis.abs().max_element());
         match x.cross(y).dot(z) {

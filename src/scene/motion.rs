@@ -24,9 +24,15 @@ pub fn moving_rotation(node: &Node, time: f64) -> Quat {
         return node.rotation(Field::rotation0).slerp(node.rotation(Field::rotation1), swing(node, time));
     }
     // Inventor keeps a quaternion, so a negative angle turns the axis round, and a zero one loses it.
-    let start = node.rotation(Field::rotation);
-    let axis = start.xyz().try_normalize().filter(|_| start.w.abs() < 1.0).unwrap_or(Vec3::Z);
-    Quat::from_axis_angle(axis, (cycles(node, time).fract() * TAU) as f32) * start
+    let [x, y, z, start] = node.array(Field::rotation);
+    let turns = f64::from(start) / TAU;
+    // Within a turn's 1/10,000 of none, the quaternion's real part rounds to 1.
+    let (axis, start) = match Vec3::new(x, y, z).try_normalize() {
+        Some(axis) if (turns - turns.round()).abs() > 7.8e-5 => (axis, turns),
+        _ => (Vec3::Z, 0.0),
+    };
+    let sense = if (start.floor() as i64) & 1 == 0 { 1.0 } else { -1.0 };
+    Quat::from_axis_angle(axis, ((start + sense * cycles(node, time)).fract() * TAU) as f32)
 }
 
 /// The translation of a Shuttle.

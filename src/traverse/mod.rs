@@ -81,6 +81,8 @@ pub struct Cache {
     /// The work of a paused traversal, and how many nodes it had covered.
     unfinished: Vec<Draft>,
     paused_at: u64,
+    /// How many items the root of a moving scene last had. Its next frame makes room for as many.
+    moving_items: usize,
 }
 
 /// The result of a traversal.
@@ -136,7 +138,9 @@ impl Traversal<'_> {
 
     fn draw_from(&self, root: &Node, cache: &mut Cache) -> Result<Drawing, f32> {
         let default_shape = Node::draft(Kind::Cube);
+        let expected = cache.moving_items;
         let mut walker = self.walker(cache, None, &default_shape);
+        walker.draft.fragment.items.reserve_exact(expected);
         let halt = walker.group(root).err();
         let Walker { mut draft, mut outer, camera, sky, view_dependent, .. } = walker;
         match halt.map(|halt| *halt) {
@@ -151,6 +155,7 @@ impl Traversal<'_> {
         (cache.unfinished, cache.paused_at) = (Vec::new(), 0);
         let built = draft.finish();
         let animated = self.moment.animated || root.flags.contains(Flags::HAS_CLOCK);
+        cache.moving_items = if animated { built.fragment.items.len() } else { 0 };
         let camera = camera.map(|camera| vrml::focused(camera, &built.fragment.bounds));
         Ok(Drawing {
             list: Rc::new(DrawList { root: built.fragment.clone(), camera, sky, animated, view_dependent }),

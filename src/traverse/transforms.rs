@@ -18,7 +18,7 @@ pub(super) fn metres(units: i32) -> f32 {
 #[inline(never)]
 pub fn local_matrix(node: &Node, time: f64) -> Affine3A {
     match node.kind.spec().behaviour {
-        Kind::Translation => Affine3A::from_translation(vector(node, Field::translation).unwrap_or_default()),
+        Kind::Translation => Affine3A::from_translation(shift(node)),
         Kind::Rotation => Affine3A::from_quat(rotation(node, Field::rotation).unwrap_or_default()),
         Kind::Scale => Affine3A::from_scale(vector(node, Field::scaleFactor).unwrap_or(Vec3::ONE)),
         Kind::RotationXYZ if !node.is_ignored(Field::angle) => Affine3A::from_axis_angle(
@@ -34,6 +34,11 @@ pub fn local_matrix(node: &Node, time: f64) -> Affine3A {
         Kind::VRMLTransform => composed(node, Field::scale),
         _ => Affine3A::IDENTITY,
     }
+}
+
+#[inline]
+pub(super) fn shift(node: &Node) -> Vec3 {
+    vector(node, Field::translation).unwrap_or_default()
 }
 
 #[inline]
@@ -55,7 +60,7 @@ fn composed(node: &Node, scale: Field) -> Affine3A {
             None => Mat3A::from_diagonal(scale),
         };
     }
-    let mut translation = Vec3A::from(vector(node, Field::translation).unwrap_or_default());
+    let mut translation = Vec3A::from(shift(node));
     if let Some(center) = vector(node, Field::center).map(Vec3A::from) {
         translation += center - matrix3 * center;
     }

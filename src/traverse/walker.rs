@@ -180,6 +180,10 @@ impl<'a> Walker<'a> {
     fn transform(&mut self, node: &'a Node) -> Flow {
         let matrix = self.state.matrix;
         self.state.matrix = match node.kind {
+            Kind::Translation => {
+                self.state.matrix.translation = matrix.transform_point3a(transforms::shift(node).into());
+                return Ok(());
+            }
             Kind::ResetTransform if node.int(Field::whatToReset) & 1 != 0 => Affine3A::IDENTITY,
             Kind::AntiSquish => transforms::unsquished(matrix, node.choice(Field::sizing)),
             Kind::SurroundScale => matrix * self.surround(node)?,

@@ -235,7 +235,8 @@ test("typing is completed, explained and fixed", async (t) => {
   await page.keyboard.press("Alt+ArrowUp");
   await page.keyboard.press("Alt+Shift+ArrowDown");
   await holds(page, `${HEADER}RotationXYZ { angle 1.4808 axis X }`);
-  await page.locator(".token-field", { hasText: "axis" }).hover();
+  const value = (await page.locator(".token-constant", { hasText: "X" }).boundingBox())!;
+  await page.mouse.move(value.x - 3 * value.width, value.y + value.height / 2);
   await page.locator(".help").getByText("X, Y, Z").waitFor();
 
   await load(page, "cube { }\n");
@@ -256,7 +257,9 @@ test("names are followed, colours are picked, and text is replaced", async (t) =
   await page.keyboard.press("Shift+F12");
   await answer(page, "use");
   await becomes(line, "  USE box");
-  await page.locator(".editor .swatch").first().fill("#ff8000");
+  await page.locator(".editor .swatch").first().click();
+  await page.locator(".editor .swatch input").fill("#ff8000");
+  await page.keyboard.press("Escape");
   await holds(page, SHAPES.replace("rgb 1 0 0", "rgb 1 0.5 0"));
   await command(page, "find and replace");
   await page.getByRole("textbox", { name: "Find" }).pressSequentially("Separator");

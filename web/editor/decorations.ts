@@ -22,7 +22,9 @@ export function highlighting(lex: (from: number, to: number) => Token[]): Extens
   function colour(view: EditorView): DecorationSet {
     const builder = new RangeSetBuilder<Decoration>();
     for (const range of view.visibleRanges) {
-      for (const [from, to, kind] of lex(range.from, range.to)) builder.add(from, to, tokenMark(kind));
+      // A field's name has the colour of plain text, and each element less makes scrolling quicker.
+      for (const [from, to, kind] of lex(range.from, range.to))
+        if (kind !== "field") builder.add(from, to, tokenMark(kind));
     }
     return builder.finish();
   }

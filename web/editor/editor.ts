@@ -28,6 +28,7 @@ import { prefetchLater } from "../later";
 import type { Assist } from "./assist";
 import { highlighting, selectedNode, setSelected, type Token } from "./decorations";
 import { Gesture } from "./gesture";
+import { quickJumps } from "./jumps";
 import { lines, separatorOf } from "./lines";
 
 /** How many characters are split into lines between two chances for the browser to paint. */
@@ -67,6 +68,8 @@ export class Editor {
   /** The cursor and the scroll position that the open file's next text is to have. */
   private place: { anchor: number; scroll: StateEffect<unknown> } | undefined;
   private markedProblems = false;
+  /** The marks that the view shows, as JSON, unless its text has changed since. */
+  private marked = "";
   /** Whether a key has changed the text since the last refresh. */
   private typed = false;
   private assist: Assist | undefined;
@@ -79,6 +82,7 @@ export class Editor {
   ) {
     this.extensions = [
       lines,
+      quickJumps,
       lineNumbers(),
       lintGutter(),
       this.gesture.history,
@@ -128,12 +132,23 @@ export class Editor {
     while (!this.takeSlice()) await nextTask();
     if (file !== this.file) return;
     if (this.typed) this.followTyping();
-    const { state } = this.view;
-    const marks = JSON.parse(this.core.marks()) as Marks;
+    const json = this.core.marks();
+    if (reveal !== undefined || json !== this.marked) this.mark(JSON.parse(json) as Marks, reveal);
+    this.marked = json;
+    if (focus) this.view.focus();
+    this.assist?.refresh();
+    if (!this.assistRequested) void this.loadAssist();
+  }
+
+  private mark(marks: Marks, reveal?: number): void {
+    const { state, scrollDOM } = this.view;
     const problems = marks.problems.map(({ span: [from, to], ...problem }) => ({ from, to, ...problem }));
     const anchor = Math.min(reveal ?? 0, state.doc.length);
-    const inView = this.view.lineBlockAt(anchor).top - this.view.scrollDOM.scrollTop;
-    const y = inView > 0 && inView < this.view.scrollDOM.clientHeight - 60 ? "nearest" : "center";
+    let y: "nearest" | "center" = "nearest";
+    if (reveal !== undefined) {
+      const inView = this.view.lineBlockAt(anchor).top - scrollDOM.scrollTop;
+      if (inView <= 0 || inView >= scrollDOM.clientHeight - 60) y = "center";
+    }
     this.view.update([
       state.update(
         { effects: setSelected.of(marks) },
@@ -144,9 +159,6 @@ export class Editor {
       ),
     ]);
     this.markedProblems = problems.length > 0;
-    if (focus) this.view.focus();
-    this.assist?.refresh();
-    if (!this.assistRequested) void this.loadAssist();
   }
 
   /** Selects the node that is being typed in, and keeps it in sight as the list of problems grows. */
@@ -232,6 +244,7 @@ export class Editor {
     this.view.setState(start.state);
     this.view.dispatch({ effects: scroll });
     this.markedProblems = true;
+    this.marked = "";
   }
 
   undo(): void {
@@ -276,6 +289,7 @@ export class Editor {
     this.shelved.delete(this.file);
     this.arrival = undefined;
     this.current = this.markedProblems = true;
+    this.marked = "";
     this.view.setState(state);
     const centred = EditorView.scrollIntoView(state.selection.main.head, { y: "center" });
     this.view.dispatch({ effects: this.place?.scroll ?? centred });
@@ -300,6 +314,7 @@ export class Editor {
       this.forget(this.file);
       return this.catchUp();
     }
+    if (transactions.some((transaction) => transaction.docChanged)) this.marked = "";
     for (const transaction of transactions) this.gesture.observe(this.file, transaction);
     this.view.update(transactions);
     this.typed ||= transactions.some((transaction) =>

@@ -99,11 +99,17 @@ pub(super) fn mesh(input: &mut Input) -> Mesh {
 }
 
 /// The mean of the corners, which is a vertex shape's centre in Inventor. Of very many, a sample serves.
+#[inline(never)]
 fn mean(points: &[Vec3], corners: &[i32]) -> Option<Vec3> {
-    let sample = corners.iter().step_by((corners.len() / 1024) | 1);
-    let found = sample.filter_map(|&corner| points.get(usize::try_from(corner).ok()?));
-    let (sum, count) = found.fold((Vec3::ZERO, 0.0), |(sum, count), point| (sum + *point, count + 1.0));
-    Some(sum / count).filter(|mean| mean.is_finite())
+    let (mut sum, mut count, mut at) = (Vec3::ZERO, 0u32, 0);
+    while let Some(&corner) = corners.get(at) {
+        if let Some(&point) = points.get(corner as u32 as usize) {
+            sum += point;
+            count += 1;
+        }
+        at += (corners.len() / 1024) | 1;
+    }
+    Some(sum / count as f32).filter(|mean| mean.is_finite())
 }
 
 /// A shape's own list of indices for an attribute, if it has one.

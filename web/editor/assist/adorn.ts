@@ -1,5 +1,5 @@
-// Swatches, degrees, fold marks and hints for the text in sight. Rust is asked after the picture is
-// drawn, and until then what is shown moves with the edits.
+// Swatches, degrees, fold marks and hints for the text in sight. After an edit, Rust is asked once the
+// picture is drawn, and until then what is shown moves with the text.
 
 import { foldGutter, foldService } from "@codemirror/language";
 import { type EditorState, type Extension, type Range, StateEffect, StateField } from "@codemirror/state";
@@ -48,62 +48,61 @@ class Swatch extends WidgetType {
   }
 
   toDOM(view: EditorView): HTMLElement {
-    const input = document.createElement("input");
-    Object.assign(input, {
-      type: "color",
+    const chip = Object.assign(document.createElement("span"), {
       className: "swatch",
-      value: this.color,
-      tabIndex: -1,
-      ariaLabel: "Colour",
+      title: "Pick a colour",
     });
-    input.oninput = () => this.core.paint(view.posAtDOM(input), input.value);
-    input.onchange = input.onblur = () => this.core.release();
-    return input;
+    // A colour input is slow to make, so it waits for a click.
+    chip.onclick = (event) => {
+      if (event.target !== chip) return;
+      const input = document.createElement("input");
+      Object.assign(input, { type: "color", value: chip.dataset.color, tabIndex: -1, ariaLabel: "Colour" });
+      input.oninput = () => this.core.paint(view.posAtDOM(chip), input.value);
+      input.onchange = input.onblur = () => this.core.release();
+      chip.replaceChildren(input);
+      input.focus();
+      input.click();
+    };
+    this.updateDOM(chip);
+    return chip;
   }
 
   /** The element must stay while its picker is open. */
-  updateDOM(input: HTMLInputElement): boolean {
-    input.value = this.color;
+  updateDOM(chip: HTMLElement): boolean {
+    chip.style.backgroundColor = chip.dataset.color = this.color;
     return true;
   }
 }
 
-interface Shown {
-  widgets: DecorationSet;
-  folds: Span[];
-  hints: DecorationSet;
-}
+const askAgain = StateEffect.define();
+const setHints = StateEffect.define<DecorationSet>();
 
-const show = StateEffect.define<Partial<Shown>>();
-
-const shown = StateField.define<Shown>({
-  create: () => ({ widgets: Decoration.none, folds: [], hints: Decoration.none }),
-  update(value, { changes, effects }) {
-    if (!changes.empty) {
-      const folds = value.folds.map(([from, to]): Span => [changes.mapPos(from, -1), changes.mapPos(to, 1)]);
-      value = { widgets: value.widgets.map(changes), folds, hints: value.hints.map(changes) };
-    }
-    return effects.reduce((all, effect) => (effect.is(show) ? { ...all, ...effect.value } : all), value);
-  },
-  provide: (field) => [
-    EditorView.decorations.from(field, (value) => value.widgets),
-    EditorView.decorations.from(field, (value) => value.hints),
-  ],
+const hints = StateField.define<DecorationSet>({
+  create: () => Decoration.none,
+  update: (marks, { changes, effects }) =>
+    effects.find((effect) => effect.is(setHints))?.value ?? marks.map(changes),
+  provide: (field) => EditorView.decorations.from(field),
 });
 
 export function isAdorned(state: EditorState): boolean {
-  return state.field(shown, false) !== undefined;
+  return state.field(hints, false) !== undefined;
 }
 
 export function hintsAt(state: EditorState, at: number): string[] {
   const messages: string[] = [];
-  state
-    .field(shown)
-    .hints.between(at, at, (_from, _to, mark) => void messages.push((mark.spec as Hint).message));
+  state.field(hints).between(at, at, (_from, _to, mark) => void messages.push((mark.spec as Hint).message));
   return messages;
 }
 
+function asksAgain({ transactions }: ViewUpdate): boolean {
+  return transactions.some(({ effects }) => effects.some((effect) => effect.is(askAgain)));
+}
+
 class Adorner {
+  widgets = Decoration.none;
+  folds: Span[] = [];
+  /** Whether those two wait for the document to be read. */
+  private stale = true;
   private soon: number | undefined;
   private later: number | undefined;
 
@@ -113,44 +112,58 @@ class Adorner {
     private readonly ready: () => boolean,
   ) {}
 
+  /** Lines that come into sight are adorned at once, so that they are laid out only once. */
   update(update: ViewUpdate): void {
-    // After an edit, the page itself asks for a refresh.
-    if (!update.docChanged && (update.viewportChanged || update.selectionSet)) {
-      clearTimeout(this.soon);
-      this.soon = setTimeout(() => this.adorn());
+    const { changes } = update;
+    if (update.docChanged) {
+      // The page itself asks for a refresh after an edit.
+      this.stale = true;
+      this.widgets = this.widgets.map(changes);
+      this.folds = this.folds.map(([from, to]) => [changes.mapPos(from, -1), changes.mapPos(to, 1)]);
+      return;
     }
+    if (update.viewportChanged || asksAgain(update)) this.adorn();
+    if (update.viewportChanged || update.selectionSet) this.follow();
   }
 
-  adorn(): void {
-    const { view, core } = this;
-    this.destroy();
-    if (!this.ready()) return;
+  refresh(): void {
+    if (this.stale) this.view.dispatch({ effects: askAgain.of(null) });
+    this.follow();
+  }
+
+  private adorn(): void {
+    this.stale = !this.ready();
+    if (this.stale) return;
     const widgets: Range<Decoration>[] = [];
-    const folds: Span[] = [];
-    for (const { from, to } of view.visibleRanges) {
-      const found = JSON.parse(core.adornments(from, to)) as Adornments;
+    this.folds = [];
+    for (const { from, to } of this.view.visibleRanges) {
+      const found = JSON.parse(this.core.adornments(from, to)) as Adornments;
       for (const [at, color] of found.swatches)
-        widgets.push(Decoration.widget({ widget: new Swatch(color, core), side: -1 }).range(at));
+        widgets.push(Decoration.widget({ widget: new Swatch(color, this.core), side: -1 }).range(at));
       for (const [at, text] of found.degrees)
         widgets.push(Decoration.widget({ widget: new Degrees(text), side: 1 }).range(at));
-      folds.push(...found.folds);
+      this.folds.push(...found.folds);
     }
     const distinct = widgets.filter((widget, index) => widget.from !== widgets[index - 1]?.from);
-    view.dispatch({ effects: show.of({ widgets: Decoration.set(distinct, true), folds }) });
-    core.point(view.state.selection.main.head);
-    this.later = setTimeout(() => this.hint(), PAUSE);
+    this.widgets = Decoration.set(distinct, true);
+  }
+
+  /** Tells Rust where the cursor is, and asks for hints after a pause. */
+  private follow(): void {
+    this.destroy();
+    this.soon = setTimeout(() => this.ready() && this.core.point(this.view.state.selection.main.head));
+    this.later = setTimeout(() => this.ready() && this.hint(), PAUSE);
   }
 
   private hint(): void {
-    if (!this.ready()) return;
-    const hints = this.view.visibleRanges.flatMap(
-      ({ from, to }) => JSON.parse(this.core.hints(from, to)) as Hint[],
-    );
-    const distinct = new Map(hints.map((hint) => [JSON.stringify(hint), hint]));
+    const { view, core } = this;
+    const found = view.visibleRanges.flatMap(({ from, to }) => JSON.parse(core.hints(from, to)) as Hint[]);
+    const distinct = new Map(found.map((hint) => [JSON.stringify(hint), hint]));
     const marks = [...distinct.values()].map(({ span, message }) =>
       Decoration.mark({ class: "hint", message }).range(...span),
     );
-    this.view.dispatch({ effects: show.of({ hints: Decoration.set(marks, true) }) });
+    if (marks.length + view.state.field(hints).size > 0)
+      view.dispatch({ effects: setHints.of(Decoration.set(marks, true)) });
   }
 
   destroy(): void {
@@ -161,23 +174,24 @@ class Adorner {
 
 const adorner = ViewPlugin.define(
   (view, [core, ready]: [Assistant, () => boolean]) => new Adorner(view, core, ready),
+  { decorations: (plugin) => plugin.widgets },
 );
 
 export function readorn(view: EditorView): void {
-  view.plugin(adorner)?.adorn();
+  view.plugin(adorner)?.refresh();
 }
 
-export function adorning(core: Assistant, ready: () => boolean): Extension {
-  const foldsOf = (state: EditorState): Span[] | undefined => state.field(shown, false)?.folds;
+export function adorning(view: EditorView, core: Assistant, ready: () => boolean): Extension {
   return [
-    shown,
+    hints,
     adorner.of([core, ready]),
-    foldService.of((state, start, end) => {
-      const [from, to] = foldsOf(state)?.find(([from, to]) => from >= start && from <= end && to > end) ?? [];
+    foldService.of((_, start, end) => {
+      const folds = view.plugin(adorner)?.folds;
+      const [from, to] = folds?.find(([from, to]) => from >= start && from <= end && to > end) ?? [];
       return from === undefined || to === undefined ? null : { from, to };
     }),
     foldGutter({
-      foldingChanged: ({ state, startState }) => foldsOf(state) !== foldsOf(startState),
+      foldingChanged: asksAgain,
       markerDOM: (open) =>
         Object.assign(document.createElement("span"), {
           className: open ? "fold open" : "fold",

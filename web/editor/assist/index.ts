@@ -21,7 +21,7 @@ export class Assist {
   ) {
     const ready = (): boolean => isCurrent() && !core.busy();
     this.extension = [
-      adorning(core, ready),
+      adorning(view, core, ready),
       completion(core),
       hovering(core, ready),
       nudging(core),

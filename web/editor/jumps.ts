@@ -1,0 +1,49 @@
+// CodeMirror builds 1,000 pixels of lines beyond the screen, ready for scrolling. After a jump, as when the
+// scroll bar is dragged or a shape is picked, that is more than half of the work and seldom seen. So a jump
+// builds the screen alone, and the first scroll from there adds the margins.
+//
+// CodeMirror has no setting for this. `Layout` is its inner working, which a browser test holds it to.
+
+import type { Extension, SelectionRange } from "@codemirror/state";
+import { type BlockInfo, type EditorView, ViewPlugin } from "@codemirror/view";
+
+interface Lines {
+  from: number;
+  to: number;
+}
+
+interface Layout {
+  viewport: Lines;
+  visibleTop: number;
+  editorHeight: number;
+  heightOracle: unknown;
+  heightMap: { lineAt(at: number, by: number, oracle: unknown, top: 0, offset: 0): BlockInfo };
+  getViewport?: (this: Layout, bias: number, target: { range: SelectionRange; y: string } | null) => Lines;
+}
+
+/** How much of CodeMirror's margin is taken off above and below, of 500 pixels each. */
+const TRIM = 470;
+const BY_OFFSET = 0;
+
+export const quickJumps: Extension = ViewPlugin.define((view: EditorView) => {
+  const layout = (view as unknown as { viewState?: Layout }).viewState;
+  const usual = layout?.getViewport;
+  if (!layout || !usual) return {};
+  layout.getViewport = (bias, target) => {
+    const lines = usual.call(layout, bias, target);
+    const { viewport, editorHeight, heightMap, heightOracle } = layout;
+    if (lines.from <= viewport.to && lines.to >= viewport.from) return lines;
+    let { visibleTop } = layout;
+    if (target) {
+      if (target.y !== "center") return lines;
+      const { top, bottom } = heightMap.lineAt(target.range.head, BY_OFFSET, heightOracle, 0, 0);
+      visibleTop = (top + bottom - editorHeight) / 2;
+    }
+    const narrowed = Object.create(layout, {
+      visibleTop: { value: visibleTop + TRIM },
+      visibleBottom: { value: visibleTop + editorHeight - TRIM },
+    }) as Layout;
+    return usual.call(narrowed, 0, null);
+  };
+  return { destroy: () => delete layout.getViewport };
+});
