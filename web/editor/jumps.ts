@@ -32,10 +32,10 @@ export const quickJumps: Extension = ViewPlugin.define((view: EditorView) => {
   layout.getViewport = (bias, target) => {
     const lines = usual.call(layout, bias, target);
     const { viewport, editorHeight, heightMap, heightOracle } = layout;
-    if (lines.from <= viewport.to && lines.to >= viewport.from) return lines;
     let { visibleTop } = layout;
-    if (target) {
-      if (target.y !== "center") return lines;
+    if (target?.y !== "center") {
+      if (target || (lines.from <= viewport.to && lines.to >= viewport.from)) return lines;
+    } else {
       const { top, bottom } = heightMap.lineAt(target.range.head, BY_OFFSET, heightOracle, 0, 0);
       visibleTop = (top + bottom - editorHeight) / 2;
     }

@@ -5,7 +5,6 @@ pub const AXES: &str = "M6.5 2v7.5H14M6.5 9.5l-4 4M5 3.5L6.5 2 8 3.5M12.5 8L14 9
 pub const BOOK: &str =
     "M8 4.2C6.5 3 4.5 2.8 2 3v9.5c2.5-.2 4.5 0 6 1.2 1.5-1.2 3.5-1.4 6-1.2V3c-2.5-.2-4.5 0-6 1.2v9.5";
 pub const CHECK: &str = "M3.5 8.5l3 3 6-7";
-pub const CHEVRON: &str = "M6.5 5l3 3-3 3";
 pub const CLOCK: &str = "M8 2a6 6 0 1 0 0 12A6 6 0 0 0 8 2zM8 5v3l2 1.5";
 pub const CLOSE: &str = "M4.5 4.5l7 7M11.5 4.5l-7 7";
 pub const COPY: &str = "M5.5 5.5h8v8h-8zM3.5 10.5h-1v-8h8v1";

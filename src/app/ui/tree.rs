@@ -7,8 +7,8 @@ use leptos::prelude::*;
 use wasm_bindgen::JsCast;
 use web_sys::{Element, KeyboardEvent, MouseEvent};
 
-use super::widgets::{aria, icon};
-use super::{arrange, icons, presentation, problems};
+use super::widgets::aria;
+use super::{arrange, presentation, problems};
 use crate::state::{app, doc, publish, singleton};
 use crate::{actions, host, selection, update};
 
@@ -252,7 +252,7 @@ fn row(row: Row, index: usize) -> impl IntoView {
             aria-expanded=row.expandable.then(|| aria(row.expanded))
             aria-invalid=row.severity.map(|severity| aria(severity == Severity::Error))
         >
-            <span class="twist">{icon(icons::CHEVRON, "")}</span>
+            <span class="twist" />
             <span class=format!("kind {}", format!("{:?}", row.category).to_lowercase()) />
             {row.severity.map(problems::mark)}
             {row.field.map(|field| view! { <span class="muted">{format!("{field}: ")}</span> })}
