@@ -32,21 +32,25 @@ export function makeBinary(file: string): string {
 }
 
 /** As Coin3D's own process measures it, without its start. */
-export function coinLoad(file: string): number {
+export function coinLoad(file: string, runs = RUNS): number {
   const once = (): number => {
     const times = JSON.parse(reference("coinref", "time", join(FOLDER, file)).toString());
     return times.read_ms + times.triangulate_ms;
   };
-  return median(Array.from({ length: RUNS }, once));
+  return median(Array.from({ length: runs }, once));
 }
 
-/** The whole process. */
-export function infoTime(file: string): number {
+export const infoTime = (file: string): number => toolTime(["info", join(FOLDER, file)]);
+
+/** The whole process, which must end with one of the `statuses`. */
+export function toolTime(args: string[], runs = RUNS, statuses = [0]): number {
   const once = (): number => {
     const start = performance.now();
-    const { status, stderr } = spawnSync("target/release/ivlab", ["info", join(FOLDER, file)]);
-    if (status !== 0) throw new Error(stderr.toString());
+    const { status, stderr } = spawnSync("target/release/ivlab", args, {
+      stdio: ["ignore", "ignore", "pipe"],
+    });
+    if (!statuses.includes(status ?? -1)) throw new Error(stderr.toString());
     return performance.now() - start;
   };
-  return median(Array.from({ length: RUNS }, once));
+  return median(Array.from({ length: runs }, once));
 }

@@ -6,10 +6,10 @@
 
 import { setTimeout as sleep } from "node:timers/promises";
 
-import type { Page } from "playwright-core";
+import type { JSHandle, Page } from "playwright-core";
 
 import { type Backend, launch } from "../tests/browser/chromium";
-import { measureLessons } from "./lessons";
+import { clockOf } from "./clock";
 import { median } from "./native";
 
 export interface PageTimes {
@@ -25,8 +25,6 @@ export interface PageTimes {
   scrollTree: number;
   scrollText: number;
   idleFrames: number;
-  /** The teaching views, by what was done in each. */
-  lessons: [string, number][];
   memory: number;
 }
 
@@ -54,8 +52,19 @@ async function edit(page: Page, at: number, removed: string, inserted: string): 
   return times;
 }
 
-export const measureLoad = (site: string, backend: Backend, scene: string): Promise<number> =>
-  afterLoad(site, backend, scene, async (_, load) => load);
+interface Load {
+  load: number;
+  /** The longest that the tab did not answer, up to the text's arrival in the editor. */
+  longest: number;
+  memory: number;
+}
+
+export const measureLoad = (site: string, backend: Backend, scene: string): Promise<Load> =>
+  afterLoad(site, backend, scene, async (page, load, tasks) => {
+    await page.locator(".waiting").waitFor({ state: "detached", timeout: 300_000 });
+    const { memory } = await page.evaluate(() => ivlab.status());
+    return { load, longest: Math.max(0, ...(await tasks.jsonValue())), memory };
+  });
 
 export const measurePage = (site: string, backend: Backend, scene: string): Promise<PageTimes> =>
   afterLoad(site, backend, scene, async (page, load) => {
@@ -68,7 +77,7 @@ async function afterLoad<T>(
   site: string,
   backend: Backend,
   scene: string,
-  go: (page: Page, load: number) => Promise<T>,
+  go: (page: Page, load: number, tasks: JSHandle<number[]>) => Promise<T>,
 ): Promise<T> {
   const browser = await launch(backend);
   try {
@@ -78,37 +87,28 @@ async function afterLoad<T>(
     const text = await page.evaluateHandle(async (url) => (await fetch(url)).text(), scene);
     await rest(page);
     await sleep(500);
+    const tasks = await page.evaluateHandle(() => {
+      const lengths: number[] = [];
+      const observer = new PerformanceObserver((list) =>
+        lengths.push(...list.getEntries().map((task) => task.duration)),
+      );
+      observer.observe({ type: "longtask" });
+      return lengths;
+    });
     const load = await text.evaluate(async (text) => {
       const start = performance.now();
       await ivlab.load(text);
       return performance.now() - start;
     });
-    return await go(page, load);
+    return await go(page, load, tasks);
   } finally {
     await browser.close();
   }
 }
 
 async function measureUse(page: Page, text: string): Promise<Omit<PageTimes, "load">> {
-  const devtools = await page.context().newCDPSession(page);
-  await devtools.send("Performance.enable", { timeDomain: "threadTicks" });
-  const clock = async (metric = "TaskDuration"): Promise<number> => {
-    const { metrics } = await devtools.send("Performance.getMetrics");
-    return 1000 * (metrics.find(({ name }) => name === metric)?.value ?? NaN);
-  };
+  const { read: clock, busy } = await clockOf(page, () => rest(page));
   const frames = (): Promise<number> => page.evaluate(() => ivlab.status().frames);
-  /** The main thread's time for an action, and for what follows from it at once. */
-  const busy = async (action: (round: number) => Promise<unknown>): Promise<number> => {
-    const times = [];
-    for (let round = 0; round < 3; round++) {
-      await rest(page);
-      const start = await clock();
-      await action(round);
-      await sleep(60);
-      times.push((await clock()) - start);
-    }
-    return median(times);
-  };
   /** The offset after the first `word` from a fraction of the way through, or else from the top. */
   const after = (word: string, fraction: number): number => {
     const at = text.indexOf(word, Math.floor(text.length * fraction));
@@ -173,6 +173,5 @@ async function measureUse(page: Page, text: string): Promise<Omit<PageTimes, "lo
     scrollText,
     idleFrames,
     memory,
-    lessons: process.argv.includes("--lessons") ? await measureLessons(page, busy) : [],
   };
 }

@@ -1,83 +1,39 @@
-// Measures ivlab beside Coin3D and three.js in one run, and prints each figure against its target.
+// Measures ivlab beside Coin3D and three.js in one run.
 //
-//   ./dev bench [--seed N] [--scale X] [--scenes mesh,nodes] [--backends webgl2] [--no-three] [--lessons]
+//   ./dev bench [targets] [features] [growth] [--seed N] [--scale X] [--scenes mesh,nodes] [--backends webgl2] [--no-three]
 
 import { parseArgs } from "node:util";
 
 import { type Backend, BACKENDS, serveFolder } from "../tests/browser/chromium";
-import { coinLoad, FOLDER, infoTime, makeBinary, makeScene } from "./native";
-import { measureLoad, measurePage } from "./page";
-import { measureThree } from "./three";
+import { measureFeatures } from "./features";
+import { measureGrowth } from "./growth";
+import { measureTargets } from "./targets";
 
-const { values: options } = parseArgs({
+const { values: options, positionals } = parseArgs({
+  allowPositionals: true,
   options: {
     seed: { type: "string", default: String(Math.floor(Math.random() * 1000)) },
     scale: { type: "string", default: "1" },
     scenes: { type: "string", default: "mesh,parts,nodes,instances,animated" },
     backends: { type: "string", default: BACKENDS.join() },
-    lessons: { type: "boolean", default: false },
     "no-three": { type: "boolean", default: false },
   },
 });
 
-/** How many times as quick as three.js's an orbit frame must be. */
-const ORBIT_TARGETS: Record<string, number> = { nodes: 10, instances: 10, parts: 2 };
-
-const figure = (value: number): string => value.toFixed(value < 20 ? 1 : 0);
-
-/** Prints one measure, with each baseline over it and the least that this ratio may be. */
-function row(scene: string, what: string, value: number, ...against: [string, number?, number?][]): void {
-  const ratios = against.flatMap(([name, baseline, target]) => {
-    if (baseline === undefined) return [];
-    const verdict =
-      target === undefined ? "" : ` (target ${target}${baseline / value < target ? ", MISSED" : ""})`;
-    return `${figure(baseline / value)}× ${name}${verdict}`;
-  });
-  console.log(`| ${scene} | ${what} | ${figure(value)} | ${ratios.join("; ")} |`);
-}
-
 const site = await serveFolder(process.env.SITE ?? "dist");
-console.log(`Seed ${options.seed}, scale ${options.scale}. Times are in milliseconds.\n`);
-console.log("| Scene | Measure | Figure | Ratio |\n| --- | --- | ---: | --- |");
-for (const scene of options.scenes.split(",")) {
-  const make = (vrml97: boolean): string => makeScene(scene, options.seed, options.scale, vrml97);
-  const [file, binary] = [make(false), makeBinary(make(false))];
-  const scenes = await serveFolder(FOLDER);
-  const [coin, coinBinary] = [coinLoad(file), coinLoad(binary)];
-  const isStill = scene !== "animated";
-  const target = (times: number): number | undefined => (isStill ? times : undefined);
-  row(scene, "Coin3D: read and triangulate", coin);
-  row(scene, "`ivlab info`", infoTime(file), ["Coin3D", coin, target(5)]);
-  row(scene, "`ivlab info`, binary", infoTime(binary), ["Coin3D on binary", coinBinary, target(1)]);
-  if (isStill) row(scene, "`ivlab info`, VRML97", infoTime(make(true)), ["Coin3D", coin, 5]);
+const { seed, scale } = options;
+const [scenes, backends] = [
+  options.scenes.split(","),
+  options.backends.split(",").filter(Boolean) as Backend[],
+];
+const parts: Record<string, () => Promise<void>> = {
+  targets: () => measureTargets(site, { seed, scale, scenes, backends, withThree: !options["no-three"] }),
+  features: () => measureFeatures(site, seed),
+  growth: () => measureGrowth(site, scenes, seed),
+};
 
-  const three = isStill && !options["no-three"] ? await measureThree(scenes + make(true)) : undefined;
-  if (three) row(scene, "three.js: to first frame", three.load);
-  if (three) row(scene, "three.js: orbit frame", three.orbit);
-
-  for (const backend of options.backends.split(",").filter(Boolean) as Backend[]) {
-    const page = await measurePage(site, backend, scenes + file);
-    const line = (
-      what: string,
-      value: number | undefined,
-      ...against: [string, number?, number?][]
-    ): void => {
-      if (value !== undefined) row(scene, `${backend}: ${what}`, value, ...against);
-    };
-    line("first load", page.load, ["Coin3D", coin, target(3)], ["three.js", three?.load, 20]);
-    if (isStill)
-      line("first load, VRML97", await measureLoad(site, backend, scenes + make(true)), ["Coin3D", coin, 3]);
-    line("change a number", page.number, ["Coin3D", coin, target(40)]);
-    line("change a coordinate", page.coordinate, ["Coin3D", coin, 10]);
-    line("unbalanced brace or quote", page.unbalanced, ["Coin3D", coin]);
-    line("node at the top", page.top, ["Coin3D", coin]);
-    line("orbit frame", page.orbit, ["three.js", three?.orbit, ORBIT_TARGETS[scene]]);
-    line("animation frame", page.animation, ["Coin3D", coin, 20]);
-    line("pick and select", page.pick, ["Coin3D", coin, target(40)]);
-    line("scroll the tree", page.scrollTree, ["Coin3D", coin, target(40)]);
-    line("scroll the text", page.scrollText, ["Coin3D", coin, target(40)]);
-    for (const [what, time] of page.lessons) line(what, time);
-    line("frames while idle", page.idleFrames);
-    line("wasm memory, MB", page.memory / 1e6, ["within budget", (4 * page.length) / 1e6 + 64, 1]);
-  }
+console.log(`Seed ${seed}, scale ${scale}. Times are in milliseconds.\n`);
+for (const part of positionals.length > 0 ? positionals : ["targets", "features"]) {
+  if (!(part in parts)) throw new Error(`The parts are ${Object.keys(parts).join(", ")}, and not ${part}.`);
+  await parts[part]();
 }

@@ -2,11 +2,10 @@
 
 import type { Page } from "playwright-core";
 
-/** `busy` gives the main thread's time for an action that it runs a few times. */
-export async function measureLessons(
-  page: Page,
-  busy: (action: (round: number) => Promise<unknown>) => Promise<number>,
-): Promise<[string, number][]> {
+import type { Action, Busy } from "./clock";
+
+/** The side panel must be open. It leaves a shape selected. */
+export async function measureTeaching(page: Page, busy: Busy): Promise<[string, number][]> {
   // Looking for a button by its role would be most of the time that is measured.
   const press = (name: string): Promise<void> =>
     page.evaluate((name) => {
@@ -25,10 +24,8 @@ export async function measureLessons(
     await page.mouse.click(x + width / 2 + 3 * round, y + height / 2 + 2 * round);
   };
   const times: [string, number][] = [];
-  const time = async (what: string, action: (round: number) => Promise<unknown>) =>
-    times.push([what, await busy(action)]);
+  const time = async (what: string, action: Action) => times.push([what, await busy(action)]);
 
-  await page.getByRole("button", { name: "Side panel", exact: true }).click();
   await press("Steps");
   await time("stepper: into", () => press("Into"));
   await press("End");
@@ -51,6 +48,5 @@ export async function measureLessons(
   await press("Steps");
   await press("Why here, why this colour?");
   await time("why: other shape", pick);
-  await page.getByRole("button", { name: "Close the side panel" }).click();
   return times;
 }
