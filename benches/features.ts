@@ -58,14 +58,14 @@ async function inPage(page: Page, url: string): Promise<Times> {
 
 /** A class hands in the right and the wrong answers that the tests keep for one lesson. */
 function grading(): number {
-  const [answers, folder] = ["tests/core/lessons/answers/boat", join(FOLDER, "class")];
+  const [answers, folder] = ["tests/core/lessons/answers/boat/launch", join(FOLDER, "class")];
   const files = readdirSync(answers, { recursive: true, encoding: "utf8" }).filter((name) =>
     name.endsWith(".iv"),
   );
   mkdirSync(folder, { recursive: true });
   for (let student = 0; student < 200; student++)
     writeFileSync(join(folder, `${student}.iv`), readFileSync(join(answers, files[student % files.length])));
-  return toolTime(["grade", "boat", "--exercise", "1", folder], 1, [0, 1]);
+  return toolTime(["grade", "boat", "--exercise", "launch", folder], 1, [0, 1]);
 }
 
 export async function measureFeatures(site: string, seed: string): Promise<void> {
