@@ -14,7 +14,7 @@ import { rehearse } from "./rehearse";
 
 /** Kept even where the rehearsal did not come, since other scenes and other GPUs will. */
 const CORE =
-  /ivlab::(schema|syntax|scene|geometry|traverse|render|document)::|ivlab_page::(autosave|recovery)::|wgpu_hal::|wgpu::backend::|glow::/;
+  /ivlab::(schema|syntax|scene|geometry|traverse|render|document)::|ivlab_page::autosave::|wgpu_hal::|wgpu::backend::|glow::/;
 /** Not kept on the core's account: what few scenes use, and the libraries that the rehearsal covers. */
 const RARE = [
   /\b(image|image_extras|png|gif|zune_\w+|spade|ttf_parser|naga|wgpu_core)::/,

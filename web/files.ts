@@ -1,14 +1,7 @@
 // Files on their way in and out: pickers, drops, downloads and fetches.
 
 import type { NamedBytes } from "./core";
-import { offer } from "./keep/disk";
-
-/** With a handle, it can be saved back. */
-interface NamedFile {
-  name: string;
-  file: File;
-  handle?: FileSystemFileHandle;
-}
+import { type NamedFile, offer } from "./keep/disk";
 
 /** The parts of File System Access that only some browsers have. */
 interface Pickers {
@@ -40,12 +33,13 @@ async function read(files: NamedFile[], limit: number): Promise<NamedBytes[]> {
   return contents;
 }
 
-async function walkHandle(handle: FileSystemHandle, folder = ""): Promise<NamedFile[]> {
+async function walkHandle(handle: FileSystemHandle, folder = "", root = handle): Promise<NamedFile[]> {
   const name = folder + handle.name;
-  if (handle instanceof FileSystemFileHandle) return [{ name, file: await handle.getFile(), handle }];
+  if (handle instanceof FileSystemFileHandle)
+    return [{ name, file: await handle.getFile(), handles: { handle, root } }];
   const found: NamedFile[][] = [];
   for await (const child of (handle as FileSystemDirectoryHandle).values())
-    found.push(await walkHandle(child, `${name}/`));
+    found.push(await walkHandle(child, `${name}/`, root));
   return found.flat();
 }
 

@@ -5,7 +5,7 @@ import type { Core } from "../core";
 import type { Editor } from "../editor/editor";
 import { download } from "../files";
 import { hasStopped, noteCrash } from "./guard";
-import { failure, recordEdit, revokeEdit } from "./session";
+import { isSaving, recordEdit, revokeEdit } from "./session";
 
 /** What the editor hears from a core that has stopped. Any other question gets no answer. */
 const SILENCE: Record<string, unknown> = {
@@ -40,8 +40,7 @@ function showNote(reason: string): void {
   const describe = (): void => {
     let state = "Reload the page to go on.";
     if (editor?.current) state = "You can go on editing the text, and reload when you are ready.";
-    if (failure() !== undefined)
-      state = "Your changes are not saved, so download the text before you reload.";
+    if (!isSaving()) state = "Your changes are not saved, so download the text before you reload.";
     message.textContent = `ivlab has stopped, through a fault of its own. ${state}`;
   };
   describe();
@@ -80,11 +79,16 @@ function isTrap(error: unknown): boolean {
 }
 
 export function watchCrashes(): void {
-  addEventListener("error", ({ error }) => {
-    if (error instanceof Error && /wasm-function/.test(error.stack ?? "")) showCrash(String(error));
+  addEventListener("error", (event) => {
+    const error: unknown = event.error;
+    if (!(error instanceof Error && /wasm-function/.test(error.stack ?? ""))) return;
+    // Later faults only follow from the first, and would bury it in the console.
+    if (hasStopped()) event.preventDefault();
+    showCrash(String(error));
   });
-  addEventListener("unhandledrejection", ({ reason }) => {
-    if (reason instanceof WebAssembly.RuntimeError) showCrash(String(reason));
+  addEventListener("unhandledrejection", (event) => {
+    if (hasStopped()) event.preventDefault();
+    else if (event.reason instanceof WebAssembly.RuntimeError) showCrash(String(event.reason));
   });
 }
 

@@ -53,6 +53,8 @@ export interface Version extends Point {
 /** A file on disk, as it was when it was last read or written. */
 export interface Link {
   handle: FileSystemFileHandle;
+  /** What the user picked or dropped. Leave to write to a folder holds for all its files. */
+  root: FileSystemHandle;
   modified: number;
   size: number;
   /** Whether the text has changed since. */

@@ -30,10 +30,18 @@ function store(): void {
   withDatabase((database) => database.put("links", current, id)).catch(() => {});
 }
 
-export function offer(files: { name: string; file: File; handle?: FileSystemFileHandle }[]): void {
+/** With handles, it can be saved back. */
+export interface NamedFile {
+  name: string;
+  file: File;
+  handles?: Pick<Link, "handle" | "root">;
+}
+
+export function offer(files: NamedFile[]): void {
   offered = new Map();
-  for (const { name, file, handle } of files)
-    if (handle) offered.set(name, { handle, modified: file.lastModified, size: file.size, changed: false });
+  for (const { name, file, handles } of files)
+    if (handles)
+      offered.set(name, { ...handles, modified: file.lastModified, size: file.size, changed: false });
 }
 
 export function enter(id: string, stored = new Map<string, Link>()): void {
@@ -75,7 +83,7 @@ export const files = {
   async hasChangedOnDisk(name: string): Promise<boolean> {
     const link = links.get(name);
     if (!link) throw new Error("Another scene has been opened.");
-    const state = await (link.handle as Permitted).requestPermission?.({ mode: "readwrite" });
+    const state = await (link.root as Permitted).requestPermission?.({ mode: "readwrite" });
     if (state === "denied" || state === "prompt") throw new Error("The browser has no leave to write it.");
     const { lastModified, size } = await link.handle.getFile();
     return lastModified !== link.modified || size !== link.size;

@@ -3,6 +3,7 @@
 // A panic is noted when it happens, and a hang by a worker. A tab that runs out of memory can note
 // nothing, so a scene is noted before it is first read, and the note is taken back after its first frame.
 
+import { VERSION } from "../offline/page";
 import { claim, isClaimed } from "./claims";
 import { type Alarm, type Cause, setAlarm, under, withDatabase } from "./database";
 
@@ -57,7 +58,7 @@ export function watchScene(next: string): string {
 export const guarding = {
   async startGuard(): Promise<void> {
     isOn = true;
-    watchdog = new Worker("jobs/watchdog.js", { type: "module" });
+    watchdog = new Worker(`jobs/${VERSION ?? "."}/watchdog.js`, { type: "module" });
     setInterval(beat, 500);
     addEventListener("visibilitychange", beat);
     // A page that gets to close is neither hanging nor out of memory.

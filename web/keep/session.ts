@@ -27,10 +27,14 @@ let tidying: number | undefined;
 let hasAsked = false;
 
 /** Why changes are not saved, if there are such. */
-export function failure(): string | undefined {
+function failure(): string | undefined {
   return [...unfinished].find(
     (each) => each.failure !== undefined && (each.isPrecious || each.isOpen) && each.kind === "own",
   )?.failure;
+}
+
+export function isSaving(): boolean {
+  return journal !== undefined && failure() === undefined;
 }
 
 function track(changed: Journal): void {
