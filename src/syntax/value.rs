@@ -83,6 +83,17 @@ impl From<Constant> for Value {
 }
 
 impl Value {
+    /// A vector counts as its numbers, and a text or a node as one.
+    pub fn scalar_count(&self) -> usize {
+        match self {
+            Self::Floats(values) => values.len(),
+            Self::Ints(values) => values.len(),
+            Self::Texts(values) => values.len(),
+            Self::Nodes(values) => values.len(),
+            Self::None | Self::Connection(_) => 0,
+        }
+    }
+
     /// The nodes that stand inside the value.
     pub fn nodes(&self) -> &[Child] {
         match self {

@@ -2,7 +2,7 @@
 
 use glam::{Mat4, Quat};
 
-use super::signal::{Budget, len, slice};
+use super::signal::{Budget, slice};
 use super::stateless::{rotation_numbers, rotation_of};
 use crate::schema::{Element, Field, FieldType, Kind, Scalar};
 use crate::syntax::{Flags, Node, Tree, Value, axis_angle};
@@ -80,7 +80,7 @@ pub(super) fn convert(value: &Value, from: Port, to: Port, budget: &Budget) -> O
     if source == target && from.choices == to.choices {
         return (!matches!(value, Value::None)).then_some(value);
     }
-    budget.spend(len(&value) * if from.is_text() || to.is_text() { 100 } else { 4 })?;
+    budget.spend(value.scalar_count() * if from.is_text() || to.is_text() { 100 } else { 4 })?;
     Some(match (&value, source, target) {
         (Value::None, ..) | (.., Element::Trigger) => return None,
         (Value::Texts(_), ..) if to.is_text() => value,

@@ -57,17 +57,6 @@ pub(super) fn int(value: impl Into<i32>) -> Value {
     Value::Ints([value.into()][..].into())
 }
 
-/// The number of scalars in a value.
-pub(super) fn len(value: &Value) -> usize {
-    match value {
-        Value::Floats(values) => values.len(),
-        Value::Ints(values) => values.len(),
-        Value::Texts(values) => values.len(),
-        Value::Nodes(values) => values.len(),
-        Value::None | Value::Connection(_) => 0,
-    }
-}
-
 /// The scalars from `start` on, if there are `count` of them.
 pub(super) fn slice(value: &Value, start: usize, count: usize) -> Option<Value> {
     let range = start..start.checked_add(count)?;

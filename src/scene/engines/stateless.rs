@@ -8,7 +8,7 @@ use std::rc::Rc;
 use glam::{Mat3, Mat4, Quat, Vec3};
 
 use super::Measure;
-use super::signal::{Inputs, Signal, floats, len, slice};
+use super::signal::{Inputs, Signal, floats, slice};
 use crate::schema::{Category, Field, Kind};
 use crate::syntax::{Child, Node, Value, axis_angle};
 
@@ -237,7 +237,7 @@ fn concatenate(inputs: &Inputs) -> Option<Value> {
     let values = CONCATENATED.map(|field| inputs.value(field));
     let bytes = |value: &Value| match value {
         Value::Texts(texts) => texts.iter().map(|text| 8 + text.len()).sum(),
-        _ => len(value),
+        _ => value.scalar_count(),
     };
     inputs.budget.spend(values.iter().map(bytes).sum())?;
     let (mut floats, mut ints, mut texts, mut nodes) = (vec![], vec![], vec![], vec![]);

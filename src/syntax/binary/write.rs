@@ -120,13 +120,7 @@ impl Output {
 
     fn value(&mut self, node: &Node, field: &Written, value: &Value) {
         let FieldType { element, many } = field.ty;
-        let scalars = match value {
-            Value::Floats(values) => values.len(),
-            Value::Ints(values) => values.len(),
-            Value::Texts(values) => values.len(),
-            Value::Nodes(values) => values.len(),
-            Value::None | Value::Connection(_) => 0,
-        };
+        let scalars = value.scalar_count();
         if many {
             self.word((scalars / element.arity()) as u32);
         }
