@@ -77,12 +77,13 @@ async fn open() -> Result<(), String> {
         }
     };
     let is_same_scene = served().mirror.borrow().is_some();
+    let is_kept = is_same_scene && untrack(autosave::failure).is_none();
     let view = if is_same_scene { workspace::manifest() } else { Manifest::default() };
     workspace::open_stored(&Manifest { main: listing.main.clone(), ..view }, files, Origin::Template)?;
     served().mirror.replace(Some(Mirror::of(&doc(), &listing)));
     served().listing.replace(listing);
     clock().autoplay();
-    if is_same_scene {
+    if is_kept {
         inform("Your version is kept in My scenes.");
     }
     Ok(())

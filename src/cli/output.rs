@@ -32,9 +32,13 @@ fn identity(path: &Path, stream: fn() -> io::Result<Handle>) -> Option<Handle> {
     path.is_file().then(|| Handle::from_path(path).ok()).flatten()
 }
 
+/// Whether writing to `output` would write to `file`, which is an ordinary one.
+pub fn leads_to(output: &Path, file: &Path) -> bool {
+    identity(output, Handle::stdout).is_some_and(|output| Some(output) == identity(file, Handle::stdin))
+}
+
 fn spare_inputs(path: &Path) -> Result<(), String> {
-    let Some(output) = identity(path, Handle::stdout) else { return Ok(()) };
-    match inputs().iter().any(|input| identity(input, Handle::stdin).as_ref() == Some(&output)) {
+    match inputs().iter().any(|input| leads_to(path, input)) {
         true => Err(format!("{} is the input; give the output another name", title(path))),
         false => Ok(()),
     }
@@ -92,9 +96,7 @@ pub fn write_together(files: &[(&Path, &[u8])]) -> Result<(), String> {
 
 /// Where standard output goes to a file, `/dev/stdout` names that file, whose start must not be lost.
 fn is_stdout(path: &Path) -> bool {
-    let of = |path| identity(path, Handle::stdout);
-    ["-", "/dev/stdout"].map(Path::new).contains(&path)
-        || of(path).is_some_and(|file| Some(file) == of(Path::new("-")))
+    ["-", "/dev/stdout"].map(Path::new).contains(&path) || leads_to(Path::new("-"), path)
 }
 
 /// Whether the path is written to as it is, since it is no file that could be replaced.

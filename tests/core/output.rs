@@ -55,10 +55,20 @@ fn no_output_replaces_an_input_under_any_name() {
         "$IVLAB convert a.iv -o part.iv",
         "$IVLAB convert a.iv -o side.obj",
         "$IVLAB convert - -o a.iv < a.iv",
+        "$IVLAB grade part.iv . -o a.iv",
         "$IVLAB fmt a.iv >> a.iv",
         "$IVLAB info a.iv >> part.iv",
     ];
     assert_refused(folder.path(), &lines, "is the input");
+}
+
+#[test]
+fn grades_can_be_written_again_among_the_submissions() {
+    let folder = folder(&[("target.iv", "Cube { }"), ("in/a.iv", "Cube { }")]);
+    for to in [">", "-o", "--json >", "--json -o"] {
+        let line = format!("$IVLAB grade target.iv in {to} in/grades");
+        assert_eq!(shell(folder.path(), &line), (0, "1 of 1 passed\n".into()), "{line}");
+    }
 }
 
 #[test]

@@ -11,7 +11,7 @@ use ivlab::exchange::{Error, File, archive, bundle, link};
 use ivlab::syntax;
 use ivlab::teach::lesson::assemble;
 
-use crate::open;
+use crate::{open, output};
 
 /// For all the files of one submission, unpacked.
 const MAX_BYTES: usize = link::MAX_BYTES;
@@ -102,7 +102,7 @@ pub fn links(text: &str) -> Vec<(usize, &str)> {
     found
 }
 
-/// Calls `visit` with each submission that an argument stands for, one at a time. `output` is none.
+/// Calls `visit` with each submission that an argument stands for, one at a time. Old grades are none.
 pub fn each(path: &Path, output: &Path, visit: &mut dyn FnMut(Submission)) {
     let name = open::name_of(path);
     if let Some((_, link)) = links(&name).first().filter(|_| !path.exists()) {
@@ -115,7 +115,6 @@ pub fn each(path: &Path, output: &Path, visit: &mut dyn FnMut(Submission)) {
         Ok(entries) if entries.is_empty() => Err("The folder is empty.".into()),
         other => other,
     };
-    let output = output.canonicalize().ok();
     for (path, kind) in entries.unwrap_or_else(|cause| {
         visit(Submission { name, files: Err(cause) });
         Vec::new()
@@ -128,10 +127,17 @@ pub fn each(path: &Path, output: &Path, visit: &mut dyn FnMut(Submission)) {
                 name,
                 files: Err("It is a symbolic link or a device, and is not read.".into()),
             });
-        } else if output.is_none() || path.canonicalize().ok() != output {
+        } else if !(output::leads_to(output, &path) && holds_grades(&path)) {
             of_file(name, &path, visit);
         }
     }
+}
+
+/// Whether a file is an earlier output, or empty. Any other is a submission, and is not to be replaced.
+fn holds_grades(path: &Path) -> bool {
+    let starts = [&b"file,result,"[..], b"[{\"file\":"];
+    ivlab::document::read_file(path)
+        .is_ok_and(|bytes| bytes.is_empty() || starts.iter().any(|start| bytes.starts_with(start)))
 }
 
 /// By name, and without what file managers hide. A symbolic link is not followed.

@@ -4,7 +4,7 @@ mod server;
 mod site;
 mod watch;
 
-use std::io::{IsTerminal, Write};
+use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -29,12 +29,12 @@ pub struct Args {
 pub fn run(args: &Args) -> Outcome {
     let site = site::load(args.site.as_deref())?;
     if args.file == Path::new("-") && std::io::stdin().is_terminal() {
-        remark("Reading the scene from the keyboard, until Ctrl+D.");
+        report::line("Reading the scene from the keyboard, until Ctrl+D.");
     }
     let watcher = watch::Watcher::start(&args.file)?;
     let address = server::start(args.port, site, watcher.published())?;
     output::print(format!("{address}\n"))?;
-    remark("The page follows the scene's files, and never writes to them. Ctrl+C stops.");
+    report::line("The page follows the scene's files, and never writes to them. Ctrl+C stops.");
     if !args.no_open
         && let Err(error) = open_browser(&address)
     {
@@ -57,8 +57,4 @@ fn open_browser(address: &str) -> std::io::Result<()> {
     #[cfg(unix)]
     std::os::unix::process::CommandExt::process_group(&mut command, 0);
     command.spawn().map(drop)
-}
-
-fn remark(text: &str) {
-    let _ = writeln!(std::io::stderr(), "{text}");
 }
