@@ -8,10 +8,10 @@ const SHELLS: [&str; 3] = ["app", "cli", "worker"];
 const CONFINED: [(&[&str], &[&str]); 6] = [
     (&["leptos", "web_sys", "js_sys"], &["app"]),
     (&["wasm_bindgen"], &["app", "worker"]),
-    (&["clap", "tiny_http", "annotate_snippets"], &["cli"]),
+    (&["clap", "tiny_http", "annotate_snippets", "TcpListener", "TcpStream"], &["cli"]),
     (&["wgpu"], &["render", "app"]),
     (&["manifold_rust"], &["geometry"]),
-    (&["fs", "net", "process"], &["cli", "document/disk.rs"]),
+    (&["fs", "process"], &["cli", "document/disk.rs"]),
 ];
 
 fn root() -> &'static Path {
