@@ -113,8 +113,16 @@ pub fn open_text(name: &str, origin: Origin, text: impl FnOnce() -> String) {
 fn read(files: Vec<File>) -> (Document, Result<(), String>) {
     let mut document = Document::new();
     let (mut outcome, mut size) = (Ok(()), 0);
+    let mut packed_failures = 0;
     for File { name, bytes } in files {
-        outcome = outcome.and(insert(&mut document, &name, bytes.into_owned()));
+        let is_packed = syntax::is_packed(&bytes);
+        let inserted = insert(&mut document, &name, bytes.into_owned());
+        packed_failures += usize::from(is_packed && inserted.is_err());
+        outcome = outcome.and(inserted);
+        // Each may be a bomb that fails only at the limit, and a link can hold a hundred.
+        if packed_failures > 1 {
+            return (Document::new(), outcome);
+        }
         // Gzipped files grow as they are read.
         size += document.text(&name).map_or(0, |text| text.as_str().len());
         if size > MAX_BYTES {

@@ -29,7 +29,7 @@ pub fn code(link: &str, shown: [bool; 4], title: &str) -> String {
     let quoted = |text: &str| text.replace('&', "&amp;").replace('"', "&quot;").replace('<', "&lt;");
     let (title, address) = (quoted(title), quoted(&address(link, shown)));
     format!(
-        "<iframe title=\"{title}\" width=\"100%\" height=\"480\" style=\"border: 1px solid #8884\" \
+        "<iframe title=\"{title}\" width=\"100%\" height=\"480\" style=\"border: 1px solid #8884; box-sizing: border-box\" \
          loading=\"lazy\" src=\"{address}\"></iframe>"
     )
 }

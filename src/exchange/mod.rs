@@ -52,6 +52,8 @@ pub enum Error {
     DamagedManifest(String),
     NewerVersion,
     Archive(String),
+    /// With the file's name and the cause.
+    Unreadable(String, String),
     /// With the limit in bytes.
     TooLarge(usize),
     /// With the limit.
@@ -71,6 +73,7 @@ impl fmt::Display for Error {
                 write!(out, "This scene comes from a newer ivlab. Reload the page to update.")
             }
             Self::Archive(cause) => write!(out, "The zip archive cannot be used: {cause}."),
+            Self::Unreadable(name, cause) => write!(out, "{name} cannot be read: {cause}."),
             Self::TooLarge(limit) => write!(out, "The files hold more than the limit of {} MB.", limit >> 20),
             Self::TooManyFiles(limit) => write!(out, "There are more files than the limit of {limit}."),
         }

@@ -25,11 +25,10 @@ pub enum Page {
 const PAGES: [(Page, &str); 4] =
     [(Page::Link, "Link"), (Page::Code, "QR code"), (Page::Embed, "Embed"), (Page::Picture, "Picture")];
 
-// The page at which the dialog opens next.
-singleton!(fn first_page() -> std::cell::Cell<Page> = Default::default());
+singleton!(fn open_page() -> RwSignal<Page> = RwSignal::default());
 
 pub fn open(page: Page) {
-    first_page().set(page);
+    open_page().set(page);
     app().menu.set(Some("Share"));
 }
 
@@ -43,7 +42,9 @@ fn option<T: Copy + PartialEq + Send + Sync + 'static>(
 }
 
 pub fn content() -> AnyView {
-    let page = RwSignal::new(first_page().take());
+    let page = *open_page();
+    // The Share button always starts at the link. No view is told, since this one is on its way out.
+    on_cleanup(move || page.update_untracked(|page| *page = Page::Link));
     // Both links show the moment at which they are first asked for, and a picture needs neither.
     let whole = Memo::new(|_| untrack(library::share).and_then(links::usable));
     let short = Memo::new(|_| untrack(links::short));

@@ -6,8 +6,9 @@ use web_sys::{Element, Event, WheelEvent};
 
 use super::{links, parameter};
 use crate::state::{app, complain, publish, singleton};
-use crate::ui::widgets::{icon, icon_button};
-use crate::ui::{icons, layout, side};
+use crate::ui::controls::button;
+use crate::ui::widgets::icon;
+use crate::ui::{icons, layout, requests, side};
 use crate::{autosave, host, library, update, workspace};
 
 singleton!(fn panes() -> Option<[bool; 4]> = parameter("embed").map(|list| embed::panes(&list)));
@@ -41,7 +42,7 @@ pub fn start() -> Option<AnyView> {
         app().dark.value.set(theme == "dark");
     }
     let title = update::derived(workspace::main_file);
-    let reset = icon_button(icons::UNDO, "Start again".into(), || _ = location().reload());
+    let reset = button("Start again", None, Box::new(|| _ = location().reload()));
     // A click of any button, or a key, gets the link as it is at that moment.
     let aim = |event: Event| match links::short().map_or_else(library::share_url, Ok).and_then(links::usable)
     {
@@ -69,5 +70,7 @@ pub fn start() -> Option<AnyView> {
             </a>
         </header>
     };
-    Some(bar.into_any())
+    // The bars that ask for files and for consent are in the text's pane.
+    let requests = matches!(panes(), Some([false, ..])).then(requests::bars);
+    Some((bar, requests).into_any())
 }

@@ -10,7 +10,7 @@ pub mod offline;
 pub mod palette;
 pub mod presentation;
 mod problems;
-mod requests;
+pub mod requests;
 pub mod scenes;
 pub mod side;
 pub mod space;

@@ -163,18 +163,22 @@ impl Crawl {
     /// stand in for one that has not been fetched yet.
     fn read_scene(&mut self, name: &str, bytes: &[u8]) -> Result<(), Error> {
         let mut document = Document::unshaded();
-        // A file that cannot be read names nothing, and is reported when the workspace opens.
-        let _ = document.insert(name, bytes.to_vec());
+        // Going on after a failure would let a server have any number of gzip bombs unpacked.
+        let inserted = document.insert(name, bytes.to_vec());
+        inserted.map_err(|cause| Error::Unreadable(base_name(name).into(), cause.to_string()))?;
         self.size += document.text(name).map_or(0, |text| text.as_str().len()).max(bytes.len());
         if self.size > MAX_BYTES {
             return Err(Error::TooLarge(MAX_BYTES));
         }
         let top = folder(&self.first).to_owned();
-        for missing in &document.scene().missing {
+        let scene = document.scene();
+        for places in &scene.sought {
             // A name that is not beside its own file is looked for beside the first.
-            let moved = |found: &String| Some(top.clone() + found.strip_prefix(folder(name))?);
-            let places = |found: &String| [Some(found.clone()), moved(found).filter(|_| !missing.remote)];
-            self.want(missing.candidates.iter().flat_map(places).flatten());
+            let moved = |place: &String| Some(top.clone() + place.strip_prefix(folder(name))?);
+            self.want(places.iter().flat_map(|place| [Some(place.clone()), moved(place)]).flatten());
+        }
+        for missing in scene.missing.iter().filter(|missing| missing.remote) {
+            self.want(missing.candidates.clone());
         }
         Ok(())
     }

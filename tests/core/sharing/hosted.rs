@@ -103,6 +103,15 @@ fn a_name_is_also_looked_for_where_a_folder_on_disk_would_have_it() {
 }
 
 #[test]
+fn a_vrml_node_takes_the_first_of_its_urls_that_the_server_has() {
+    let main = r#"#VRML V2.0 utf8
+        Inline { url [ "https://other.example/a.wrl" "gone.wrl" "b.wrl" "c.wrl" ] }"#;
+    let part = "#VRML V2.0 utf8\nShape { geometry Box {} }";
+    let fetched = site(&[("/main.wrl", main), ("/b.wrl", part), ("/c.wrl", part)]);
+    assert_eq!((fetched.names(), fetched.document().diagnostics()), (vec!["main.wrl", "b.wrl"], vec![]));
+}
+
+#[test]
 fn no_name_leads_to_another_server() {
     let names = [
         "https://other.example/a.iv",
@@ -154,6 +163,15 @@ fn a_server_with_no_end_of_files_is_given_up() {
     let refusal = Some(Failure::Refused(Error::TooManyFiles(MAX_REQUESTS)));
     let endless = format!("{HEADER}File {{ name \"a/x.iv\" }} File {{ name \"b/x.iv\" }}");
     assert_eq!(crawl("/x.iv", |_| Some(endless.clone().into_bytes())).err(), refusal);
+}
+
+#[test]
+fn a_file_that_cannot_be_unpacked_ends_the_crawl() {
+    let main = format!("{HEADER}File {{ name a.iv }} File {{ name b.iv }}");
+    let serve =
+        |path: &str| Some(if path == "/main.iv" { main.clone().into_bytes() } else { b"\x1f\x8b".to_vec() });
+    let failure = crawl("/main.iv", serve).err().unwrap().explain("main.iv");
+    assert!(failure.contains("a.iv cannot be read: the gzip data is damaged"), "{failure}");
 }
 
 #[test]
