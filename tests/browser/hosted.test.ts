@@ -38,6 +38,7 @@ const pages: Record<string, string | Buffer> = {
     Translation { translation 3 0 0 } Texture2 { filename "green.png" } Cube { }`,
   "/course/parts/green.png": PNG.sync.write(green),
   "/common/ball.iv": `${HEADER}BaseColor { rgb 1 0 0 } Sphere { }`,
+  "/common/balls.md": "# Balls\n## One\n```step\nscene: ball.iv\n```\n## Two\nThe same again.",
   "/preview.iv": "<!DOCTYPE html><title>preview.iv</title>",
   "/private.iv": SHAPES,
 };
@@ -65,6 +66,19 @@ test("?src= opens a scene with the files beside it, and an edit makes it the rea
   assert.equal(page.url(), HOME);
   await reload(page);
   assert.equal(await text(page), `${MAIN}# mine`);
+});
+
+test("?src= opens a lesson with its scenes, and a short link names its step", async (t) => {
+  const page = await visit(await profile(t), `${HOME}?src=${host}/common/balls.md`);
+  assert.equal(await text(page), pages["/common/ball.iv"]);
+  await page.getByRole("button", { name: "Next", exact: true }).click();
+  await page.getByText("The same again.").waitFor();
+  await page.getByRole("button", { name: "Share" }).click();
+  await page.getByRole("button", { name: "Short link" }).click();
+  const link = page.getByRole("textbox", { name: "Link to this scene" });
+  await becomes(async () => (await link.inputValue()).includes("/common/balls.md#view="), true);
+  const other = await visit(await profile(t), await link.inputValue());
+  await other.getByText("The same again.").waitFor();
 });
 
 test("?src= tells each failure apart, and sends no cookie even to its own server", async (t) => {

@@ -1,5 +1,6 @@
 //! Where lessons and progress are kept: the built-in lessons on the server, the rest in this browser.
 
+use std::cell::RefCell;
 use std::rc::Rc;
 
 use ivlab::exchange::File;
@@ -45,6 +46,8 @@ pub struct Source {
     pub key: String,
     pub files: Vec<File<'static>>,
     pub lesson: Rc<Lesson>,
+    /// The query that opened it, if it is hosted.
+    pub query: RefCell<Option<String>>,
 }
 
 pub fn is_built_in(key: &str) -> bool {
@@ -63,7 +66,7 @@ impl Source {
             return Err(format!("{} has no step to show{cause}.", lesson.file));
         }
         let key = key.map_or_else(|| lesson.key(), str::to_owned);
-        Ok(Rc::new(Self { key, files, lesson: Rc::new(lesson) }))
+        Ok(Rc::new(Self { key, files, lesson: Rc::new(lesson), query: RefCell::default() }))
     }
 
     /// Keeps it in this browser, so that it needs its link only once.

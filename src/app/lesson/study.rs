@@ -114,19 +114,20 @@ fn address(key: &str, step: &str) -> String {
 fn page_address(source: &Source, step: &Step) -> String {
     let size: usize = source.files.iter().map(|file| file.bytes.len()).sum();
     let is_carried = !shelf::is_built_in(&source.key) && source.key != shelf::TRIAL && size <= MAX_CARRIED;
-    let carried = is_carried.then(|| encode(source, step).ok()).flatten();
+    let carried = is_carried.then(|| encode(source, step, &source.files).ok()).flatten();
     carried.unwrap_or_else(|| address(&source.key, &step.id))
 }
 
-fn encode(source: &Source, step: &Step) -> Result<String, Error> {
+fn encode(source: &Source, step: &Step, files: &[File]) -> Result<String, Error> {
     let view = Mark(String::new(), step.id.clone(), 0).as_view();
-    link::encode(&Manifest { main: source.lesson.file.clone(), view, ..Manifest::default() }, &source.files)
+    link::encode(&Manifest { main: source.lesson.file.clone(), view, ..Manifest::default() }, files)
 }
 
 /// Opens the workspace, which is a lesson, as a student sees it.
 pub fn adopt_workspace(step: Option<String>, key: Option<&str>) {
     match Source::new(key, workspace::owned_files()) {
         Ok(source) => enqueue(async move {
+            source.query.replace(library::source());
             let kept = source.keep().await;
             enter(source, step).await.and(kept)
         }),
@@ -262,16 +263,20 @@ fn untouched() -> Option<(Rc<Source>, Step)> {
     (start_of(&source, &step).ok()? == workspace::owned_files()).then_some((source, step))
 }
 
-/// The fragment, with its `#`, that names the open step of a built-in lesson.
+/// What follows the page's address to name the open step of a built-in or a hosted lesson.
 pub fn short_address() -> Option<String> {
-    let (source, step) = untouched().filter(|(source, _)| shelf::is_built_in(&source.key))?;
-    Some(format!("#{}", address(&source.key, &step.id)))
+    let (source, step) = untouched()?;
+    if shelf::is_built_in(&source.key) {
+        return Some(format!("#{}", address(&source.key, &step.id)));
+    }
+    let query = source.query.borrow().clone()?;
+    Some(format!("{query}#{}{}", crate::share::links::VIEW, encode(&source, &step, &[]).ok()?))
 }
 
 /// What a link holds in the scene's place, for a lesson that its reader would not have: all of it.
 pub fn whole_fragment() -> Option<Result<String, Error>> {
     let (source, step) = untouched().filter(|(source, _)| !shelf::is_built_in(&source.key))?;
-    Some(encode(&source, &step))
+    Some(encode(&source, &step, &source.files))
 }
 
 /// One file, or a zip archive of several. `ivlab grade` reads both.
