@@ -27,9 +27,7 @@ function waitForReader(): void {
   guard(Element.prototype, "scrollIntoView");
 }
 
-export const isEmbed = new URLSearchParams(location.search).has("embed");
-
-if (isEmbed) {
+if (new URLSearchParams(location.search).has("embed")) {
   giveUpStorage();
   waitForReader();
 }
