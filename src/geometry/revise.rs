@@ -342,7 +342,9 @@ mod tests {
         Polygons { points: points.collect(), corners: cells.flat_map(face).collect(), ..Polygons::default() }
     }
 
-    fn corners(mesh: &Mesh) -> Vec<(Vec3, Option<&Vec3>, Option<&[u8; 4]>)> {
+    type Corner<'a> = (Vec3, Option<&'a Vec3>, Option<&'a [u8; 4]>);
+
+    fn corners(mesh: &Mesh) -> Vec<Corner<'_>> {
         let corner = |at: usize| (mesh.positions[at], mesh.normals.get(at), mesh.colors.get(at));
         mesh.indices.iter().map(|&index| corner(index as usize)).collect()
     }
