@@ -86,7 +86,7 @@ test("a long session's journal and history stay bounded", async (t) => {
 
 /** The browser's private file system stands in for the disk, and a picker offers its folder `work`. */
 const DISK = `
-  window.work = navigator.storage.getDirectory().then((root) => root.getDirectoryHandle("work", { create: true }));
+  window.work = navigator.storage?.getDirectory().then((root) => root.getDirectoryHandle("work", { create: true }));
   window.showDirectoryPicker = () => work;
   window.readDisk = async (name) =>
     [...new Uint8Array(await (await (await (await work).getFileHandle(name)).getFile()).arrayBuffer())];

@@ -13,6 +13,7 @@ mod fidelity;
 mod files;
 mod formats;
 mod grading;
+mod history;
 mod layers;
 mod lessons;
 #[cfg(feature = "cli")]
