@@ -2,30 +2,43 @@
 
 use glam::Vec3;
 
+use super::model::solids::Solid;
 use super::rewrite::Rewriter;
-use super::scope::{Addition, add, is_last, require_sound, wrap};
+use super::scope::{Addition, add, is_last, is_separator, require_sound, wrap};
 use super::structure::{Revised, Revision};
 use super::{Declined, Outcome, Place, numbers, round};
 use crate::document::Document;
 use crate::scene::{Located, Path, Scene, Step};
 use crate::schema::{Category, Field, Kind};
 use crate::syntax::{Node, NodeId};
-use crate::traverse::{Observer, Slot, State, Visit, material, slots_of};
+use crate::traverse::{Observer, State, Visit, material, slots_of};
 
 /// The parts of a material, in the order of a Material's fields. The first four are colours.
 pub const PARTS: [&str; 6] = ["Ambient", "Diffuse", "Specular", "Emissive", "Shininess", "Transparency"];
 pub const DIFFUSE: usize = 1;
+/// The most values of a list that are copied into a new Material.
+const MAX_COPIED: usize = 256;
 
 /// What a shape is drawn with, what a property node leaves in force, or a light's colour.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Paint {
     /// By part. A part that is one number has it three times.
     pub values: [Vec3; 6],
+    /// By part, how many values there are. A shape may have one for each face or vertex.
+    pub counts: [usize; 6],
+    /// Which value of each list is meant. A shorter list gives its last.
+    entry: usize,
+    /// By part, the numbers of a list that is short enough to be copied.
+    lists: [Vec<f32>; 6],
     /// A light has only its colour, which stands in the diffuse part.
     pub is_light: bool,
-    /// The shape, or the selected node.
+    /// What a new Material would be for: the selected group if it can have one, or else the shape.
     subject: Path,
     is_shape: bool,
+    /// Whether the subject is only the first shape of what is selected.
+    is_partial: bool,
+    /// The generated result that the shape is a part of.
+    solid: Option<Path>,
     /// The node and the field from which each part comes.
     sources: [Option<(Path, Field)>; 6],
 }
@@ -62,6 +75,12 @@ impl Observer for Witness<'_> {
 impl Paint {
     /// For a group, it is that of its first shape.
     pub fn of(document: &mut Document, selected: &Path) -> Option<Self> {
+        Self::of_entry(document, selected, 0)
+    }
+
+    /// With the value of each list that `entry` counts to, from 0.
+    pub fn of_entry(document: &mut Document, selected: &Path, entry: usize) -> Option<Self> {
+        let (mut counts, mut lists) = ([1; 6], <[Vec<f32>; 6]>::default());
         let node = document.scene().locate(selected)?.node;
         let spec = node.kind.spec();
         let (mut values, mut sources) = <([Vec3; 6], [Option<(Path, Field)>; 6])>::default();
@@ -73,11 +92,16 @@ impl Paint {
                 is_light: true,
                 subject: selected.clone(),
                 is_shape: false,
+                is_partial: false,
+                solid: None,
                 sources,
+                counts,
+                entry,
+                lists,
             });
         }
         let is_shape = !matches!(spec.behaviour, Kind::Material | Kind::BaseColor | Kind::VRMLMaterial);
-        document.traverse(|traversal, cache| {
+        let (shape, sources) = document.traverse(|traversal, cache| {
             let ordinals = traversal.instance(cache, selected)?.ordinals;
             let subject = match is_shape {
                 true => traversal.path_of(cache, ordinals.clone().next()?)?,
@@ -87,13 +111,48 @@ impl Paint {
             traversal.follow(cache, &subject, |_, state, _| {
                 for (part, &(slot, _)) in slots_of(Kind::Material).iter().enumerate() {
                     wanted[part] = state.source(slot).map(|(node, field)| (node.id, field));
-                    values[part] = value(state, slot, part < 4);
+                    let (list, width) = (state.floats(slot), width(part));
+                    counts[part] = (list.len() / width).max(1);
+                    values[part] = value(state, &list[entry.min(counts[part] - 1) * width..], part < 4);
+                    if (2..=MAX_COPIED).contains(&counts[part]) {
+                        lists[part] = list.to_vec();
+                    }
                 }
             });
             let mut witness = Witness { goal: &subject.0, steps: Vec::new(), wanted, found: sources };
             traversal.observe(cache, &mut witness);
-            Some(Self { values, is_light: false, sources: witness.found, subject, is_shape })
-        })?
+            let Witness { found, .. } = witness;
+            Some((subject, found))
+        })??;
+        let scene = document.scene();
+        let is_switched = scene.trail(&shape).iter().any(|at| at.node.kind == Kind::Switch);
+        let solid = is_switched.then(|| Solid::around(document, &shape)).flatten();
+        let solid = solid.map(|solid| solid.result.path).filter(|result| shape.0.starts_with(&result.0));
+        // A group that is wrapped in a Separator would no longer pass its state on.
+        let is_closed = is_separator(&node) || is_last(&scene, selected, false);
+        let inherits_all = sources.iter().flatten().all(|(path, _)| !path.0.starts_with(&selected.0));
+        let subject = if is_closed && inherits_all && !spec.vrml { selected.clone() } else { shape };
+        let is_partial = subject != *selected;
+        Some(Self {
+            values,
+            counts,
+            entry,
+            lists,
+            is_light: false,
+            subject,
+            is_shape,
+            is_partial,
+            solid,
+            sources,
+        })
+    }
+
+    /// Whether a part would be written into a solid's result, which is made anew from its operands.
+    pub fn is_generated(&self, part: usize) -> bool {
+        let is_within = |path: &Path, result: &Path| path.0.starts_with(&result.0);
+        self.solid
+            .as_ref()
+            .is_some_and(|result| is_within(self.source(part).unwrap_or(&self.subject), result))
     }
 
     /// The node from which a part comes, unless it has its default.
@@ -118,7 +177,12 @@ impl Paint {
                 && !draws_between
                 && is_last(&scene, &self.subject, false)
         };
-        self.is_shape && !self.is_vrml(&scene) && self.source(DIFFUSE).is_some_and(|path| !is_own(path))
+        let may_have_one = self.is_shape && !self.is_partial && !self.is_in_solid() && !self.is_vrml(&scene);
+        may_have_one && self.source(DIFFUSE).is_some_and(|path| !is_own(path))
+    }
+
+    fn is_in_solid(&self) -> bool {
+        self.solid.as_ref().is_some_and(|result| self.subject.0.starts_with(&result.0))
     }
 
     fn is_vrml(&self, scene: &Scene) -> bool {
@@ -128,9 +192,15 @@ impl Paint {
     /// A Material with these values.
     fn text(&self) -> String {
         let fields = slots_of(Kind::Material).iter().enumerate().filter_map(|(part, &(_, field))| {
-            let values = &self.values[part].as_ref()[..if part < 4 { 3 } else { 1 }];
+            let values = match self.counts[part] {
+                1 => numbers(&self.values[part].as_ref()[..width(part)]),
+                _ => format!(
+                    "[ {} ]",
+                    self.lists[part].chunks(width(part)).map(numbers).collect::<Vec<_>>().join(", ")
+                ),
+            };
             let spec = Kind::Material.field(field)?;
-            (numbers(values) != spec.default_text).then(|| format!("{} {} ", spec.name, numbers(values)))
+            (values != spec.default_text).then(|| format!("{} {values} ", spec.name))
         });
         format!("Material {{ {}}}", fields.collect::<String>())
     }
@@ -139,6 +209,9 @@ impl Paint {
         require_sound(document)?;
         if self.is_vrml(&document.scene()) {
             return Err("Give this Shape an Appearance with a Material first.".into());
+        }
+        if self.counts.iter().any(|&count| count > MAX_COPIED) {
+            return Err("This shape has a long list of colours, so write its Material in the text.".into());
         }
         if !self.is_shape || is_last(&document.scene(), &self.subject, false) {
             add(document, &self.subject, Place::Before, &self.text(), selected)
@@ -159,6 +232,9 @@ impl Paint {
 
     /// Starts to change a part: where it is written, or else in a new Material for the shape alone.
     pub fn brush(&self, document: &mut Document, selected: &Path, part: usize) -> Result<Brush, Declined> {
+        if self.is_generated(part) {
+            return Err("A solid takes its colours from its operands. Show them, and paint one.".into());
+        }
         let scene = document.scene();
         let source =
             self.sources[part].as_ref().and_then(|(path, field)| Some((scene.locate(path)?, *field)));
@@ -175,7 +251,8 @@ impl Paint {
                 (Rewriter::added(document, addition)?, slots_of(Kind::Material)[part].1)
             }
         };
-        Ok(Brush { rewriter, field, count: if part < 4 && field != Field::ambientIntensity { 3 } else { 1 } })
+        let count = if field == Field::ambientIntensity { 1 } else { width(part) };
+        Ok(Brush { rewriter, field, count, start: self.entry.min(self.counts[part] - 1) * count })
     }
 }
 
@@ -183,9 +260,14 @@ fn is_packed(at: &Located, field: Field) -> bool {
     !at.node.ints(field).is_empty()
 }
 
-fn value(state: &State, slot: Slot, is_color: bool) -> Vec3 {
+/// How many numbers one value of a part has.
+fn width(part: usize) -> usize {
+    if part < 4 { 3 } else { 1 }
+}
+
+fn value(state: &State, numbers: &[f32], is_color: bool) -> Vec3 {
     let [r, g, b, opacity] = material(state).diffuse.map(|byte| round(f32::from(byte) / 255.0, 3));
-    match *state.floats(slot) {
+    match *numbers {
         [r, g, b, ..] if is_color => Vec3::new(r, g, b),
         [number, ..] => Vec3::splat(number),
         [] if is_color => Vec3::new(r, g, b),
@@ -198,16 +280,20 @@ pub struct Brush {
     rewriter: Rewriter,
     field: Field,
     count: usize,
+    /// Where its numbers start in the field.
+    start: usize,
 }
 
 impl Brush {
-    /// Of a list of values, it sets the first. The edits must be applied before the next call.
+    /// The edits must be applied before the next call.
     pub fn set(&mut self, document: &Document, value: Vec3) -> Outcome {
         let value = if self.count == 1 { Vec3::splat(value.max_element()) } else { value };
         let mut all = self.rewriter.node().floats(self.field).to_vec();
-        all.resize(all.len().max(self.count), 0.0);
-        for (old, new) in
-            all.iter_mut().zip(&value.as_ref()[..self.count]).filter(|(old, new)| **old != **new)
+        all.resize(all.len().max(self.start + self.count), 0.0);
+        for (old, new) in all[self.start..]
+            .iter_mut()
+            .zip(&value.as_ref()[..self.count])
+            .filter(|(old, new)| **old != **new)
         {
             *old = round(new.clamp(0.0, 1.0), 3);
         }

@@ -126,6 +126,7 @@ test("a generated shape follows its settings, and keeps changes by hand", async 
   await becomes(() => triangles(page), 256);
   await enter(page, "Around, as a number", "100000");
   await says(page, "the limit is 500000");
+  await becomes(() => control(page, "Around, as a number").inputValue(), "8");
   await enter(page, "Around, as a number", "4");
   await says(page, "128 triangles");
 

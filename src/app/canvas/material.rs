@@ -10,7 +10,8 @@ use leptos::prelude::*;
 use super::describe;
 use crate::state::{doc, inform, singleton};
 use crate::ui::controls::button;
-use crate::ui::widgets::aria;
+use crate::ui::icons;
+use crate::ui::widgets::{aria, icon_button};
 use crate::{actions, editing, selection, update};
 
 const SHININESS: usize = 4;
@@ -20,10 +21,13 @@ const CHANNELS: [&str; 6] = ["Hue", "Saturation", "Value", "Red", "Green", "Blue
 // The part that a slider is changing, or `Err` once it has been declined.
 singleton!(fn stroke() -> RefCell<Option<Result<Brush, ()>>> = RefCell::default());
 
+// Which value of a list of colours is shown, from 0.
+singleton!(fn entry() -> RwSignal<usize> = RwSignal::new(0));
+
 fn current() -> Option<Paint> {
-    let mut document = doc();
+    let (entry, mut document) = (entry().get(), doc());
     let selected = document.selected()?.clone();
-    Paint::of(&mut document, &selected)
+    Paint::of_entry(&mut document, &selected, entry)
 }
 
 fn css([r, g, b, opacity]: [f32; 4]) -> String {
@@ -38,7 +42,7 @@ fn paint_part(part: usize, value: Vec3) {
     let mut stroke = stroke().borrow_mut();
     let brush = stroke.get_or_insert_with(|| {
         editing::begin();
-        let (paint, selected) = current().zip(doc_selection()).ok_or(())?;
+        let (paint, selected) = untrack(current).zip(doc_selection()).ok_or(())?;
         paint.brush(&mut doc(), &selected, part).map_err(inform)
     });
     if let (Ok(brush), true) = (brush, editing::in_gesture()) {
@@ -95,6 +99,10 @@ pub fn editor() -> AnyView {
     (move || is_light.get().map(|is_light| untrack(|| panel(paint, is_light)))).into_any()
 }
 
+fn line(words: String, action: Option<AnyView>) -> AnyView {
+    view! { <div class="controls"><span class="muted grow">{words}</span>{action}</div> }.into_any()
+}
+
 fn panel(paint: Memo<Option<Paint>>, is_light: bool) -> AnyView {
     let values = move || paint.with(|paint| paint.as_ref().map(|paint| paint.values).unwrap_or_default());
     let part = RwSignal::new(DIFFUSE);
@@ -149,13 +157,30 @@ fn panel(paint: Memo<Option<Paint>>, is_light: bool) -> AnyView {
         let paint = paint.get().filter(|_| !update::is_busy())?;
         let words =
             paint.source(part.get()).map_or("The default".into(), |path| format!("From {}", describe(path)));
+        if paint.is_generated(part.get()) {
+            let show = button("Show the operands", None, Box::new(crate::model::show_operands));
+            return Some(line("A solid takes its colours from its operands.".into(), Some(show)));
+        }
         let is_inherited = paint.is_inherited(&mut doc());
         let detach = move || {
             let outcome = doc_selection().map(|selected| paint.detach(&mut doc(), &selected));
             outcome.map(actions::carry_out);
         };
         let detach = is_inherited.then(|| button("Give the shape its own", None, Box::new(detach)));
-        Some(view! { <div class="controls"><span class="muted grow">{words}</span>{detach}</div> })
+        Some(line(words, detach))
+    };
+    let count = Memo::new(move |_| {
+        paint.with(|paint| paint.iter().flat_map(|paint| paint.counts).max().unwrap_or(1))
+    });
+    let list = move || {
+        let count = Some(count.get()).filter(|&count| count > 1)?;
+        let at = move || entry().get().min(count - 1);
+        let step = move |path, label: &str, by: usize| {
+            icon_button(path, label.into(), move || entry().set((untrack(at) + by) % count))
+        };
+        let words = move || format!("Colour {} of the list's {count}", at() + 1);
+        let steps = [step(icons::UP, "Previous colour", count - 1), step(icons::DOWN, "Next colour", 1)];
+        Some(view! { <div class="controls"><span class="muted grow">{words}</span>{steps}</div> })
     };
     let title = if is_light { "Colour of the light" } else { "Material" };
     let (colors, amounts): (&[usize], &[usize]) =
@@ -169,6 +194,7 @@ fn panel(paint: Memo<Option<Paint>>, is_light: bool) -> AnyView {
                 {colors.iter().copied().map(swatch).collect_view()}
             </div>
             {origin}
+            {list}
             {sliders}
         </section>
     }

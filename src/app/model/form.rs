@@ -230,12 +230,17 @@ fn act(event: &Event) -> Option<()> {
         }
         _ => return None,
     }
-    let run = shown().rows.borrow().iter().find_map(|(row, element)| {
-        row.cells.iter().zip(elements(element)).find(|cell| cell.1 == target)?.0.action.clone()
+    let (run, before) = shown().rows.borrow().iter().find_map(|(row, element)| {
+        let (cell, _) = row.cells.iter().zip(elements(element)).find(|cell| cell.1 == target)?;
+        Some((cell.action.clone()?, cell.value.clone()))
     })?;
     let input: &HtmlInputElement = target.unchecked_ref();
     let is_checkbox = input.type_() == "checkbox";
     run(&if is_checkbox { if input.checked() { "on" } else { "off" }.into() } else { input.value() });
+    // A value that is taken comes back with the next description, and one that is declined does not.
+    if !is_live && input.type_() == "text" {
+        input.set_value(&before);
+    }
     refresh();
     Some(())
 }

@@ -24,6 +24,17 @@ use crate::{selection, update, viewer};
 
 const PAGE: Setting = Setting::new("model.page", "parameters");
 
+/// Shows the operands of the solid around the selection, and selects the first.
+pub fn show_operands() {
+    let path = doc().selected().cloned().unwrap_or_default();
+    let Some(solid) = ivlab::edit::model::solids::Solid::around(&mut doc(), &path) else { return };
+    let outcome = solid.show_operands(&mut doc(), true);
+    if crate::editing::apply(outcome) {
+        selection::select(solid.operands.list().into_iter().next().map(|(_, path)| path));
+        crate::state::inform("Paint the operands, and then bring the result back under Model › Solids.");
+    }
+}
+
 pub fn tab() -> AnyView {
     let pages = controls::pages(
         PAGE,

@@ -15,8 +15,8 @@ use crate::selection;
 use crate::state::{doc, singleton};
 use crate::ui::widgets::counted;
 
-// Settings that were declined, with the path to their shape. They stay in the form until they are put
-// right, since the way from one good quadric or formula to the next may lead through bad ones.
+// Settings that were declined, with the path to their shape. Coefficients and formulas stay in the form
+// until they are put right, since the way from one good quadric or formula to the next may lead through bad ones.
 singleton!(fn draft() -> RefCell<(Path, Recipe)> = RefCell::default());
 
 fn find(document: &mut Document, path: &Path) -> Result<Generated, Declined> {
@@ -25,13 +25,20 @@ fn find(document: &mut Document, path: &Path) -> Result<Generated, Declined> {
 
 fn settings_of(shape: &Generated) -> Recipe {
     let (path, recipe) = &*draft().borrow();
-    let is_pending = work::is_at_work() || !work::problem().is_empty();
-    if is_pending && *path == shape.block.path && recipe.name == shape.recipe.name {
-        recipe
-    } else {
-        &shape.recipe
+    let is_about_shape = *path == shape.block.path && recipe.name == shape.recipe.name;
+    if is_about_shape && work::is_at_work() {
+        return recipe.clone();
     }
-    .clone()
+    let mut shown = shape.recipe.clone();
+    if is_about_shape && !work::problem().is_empty() {
+        for setting in recipe.generator().map_or(&[][..], |generator| generator.settings) {
+            let tried = shown.clone().with(setting.key, recipe.get(setting.key));
+            if matches!(setting.input, Input::Number(..) | Input::Formula) && tried.check().is_ok() {
+                shown = tried;
+            }
+        }
+    }
+    shown
 }
 
 fn regenerate(path: Path, recipe: Recipe, discard: bool) {

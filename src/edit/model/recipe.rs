@@ -223,7 +223,7 @@ impl Recipe {
     }
 
     /// Whether each setting is known and has a value of its kind. Formulas are read later.
-    pub(super) fn check(&self) -> Result<(), String> {
+    pub fn check(&self) -> Result<(), String> {
         let Generator { settings, title, .. } = self.generator()?;
         let keys = || settings.iter().map(|setting| setting.key);
         if let Some((key, _)) = self.values.iter().find(|pair| keys().all(|key| key != pair.0)) {

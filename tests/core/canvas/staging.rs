@@ -157,6 +157,34 @@ fn a_colour_is_changed_where_it_is_written() {
 }
 
 #[test]
+fn each_colour_of_a_list_can_be_changed_and_none_is_dropped() {
+    let (mut document, path) = select("BaseColor { rgb [ 0 0 0, 1 1 1, 0 1 0 ] } ^Cube { }");
+    let paint = Paint::of_entry(&mut document, &path, 2).unwrap();
+    assert_eq!((paint.counts[DIFFUSE], paint.values[DIFFUSE]), (3, Vec3::Y));
+    let outcome = paint.brush(&mut document, &path, DIFFUSE).unwrap().set(&document, Vec3::X);
+    assert_eq!(finish(&mut document, outcome).unwrap(), "BaseColor { rgb [ 0 0 0, 1 1 1, 1 0 0 ] } Cube { }");
+    assert_eq!(
+        painted("BaseColor { rgb [ 1 0 0, 0 0 1 ] } ^Cube { }", 5, [0.25; 3]),
+        "BaseColor { rgb [ 1 0 0, 0 0 1 ] } Material { diffuseColor [ 1 0 0, 0 0 1 ] transparency 0.25 } Cube { }"
+    );
+}
+
+#[test]
+fn a_group_gets_one_material_for_all_its_shapes() {
+    let (mut document, path) = select("BaseColor { rgb 0 1 0 } ^Separator { Cube { } Cone { } } Sphere { }");
+    let Revision { edits, selection } =
+        Paint::of(&mut document, &path).unwrap().detach(&mut document, &path).unwrap();
+    finish(&mut document, Ok(edits)).unwrap();
+    let (path, green, red) = (selection.unwrap(), [0, 255, 0, 255], [255, 0, 0, 255]);
+    let paint = Paint::of(&mut document, &path).unwrap();
+    assert!(!paint.is_inherited(&mut document));
+    let outcome = paint.brush(&mut document, &path, DIFFUSE).unwrap().set(&document, Vec3::X);
+    finish(&mut document, outcome).unwrap();
+    let colors: Vec<_> = instances(&mut document).iter().map(|item| item.material.diffuse).collect();
+    assert_eq!(colors, [red, red, green]);
+}
+
+#[test]
 fn a_shape_looks_the_same_with_a_material_of_its_own() {
     let (mut document, path) =
         select("Material { specularColor 1 1 0 shininess 0.7 } BaseColor { rgb 0 1 0 } ^Cube { } Cone { }");

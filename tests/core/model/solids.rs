@@ -1,6 +1,7 @@
 use ivlab::document::Document;
 use ivlab::edit::Outcome;
 use ivlab::edit::model::solids::{Operands, Operation, Solid};
+use ivlab::edit::paint::{DIFFUSE, Paint};
 use proptest::prelude::*;
 
 use super::{assert_close, measure, path_to, perform, seeded};
@@ -41,6 +42,16 @@ fn two_cubes_give_their_known_measures() {
         assert_close(found.area, area, 1e-6);
         assert_close(found.volume, volume, 1e-6);
     }
+}
+
+#[test]
+fn painting_leaves_a_generated_result_alone() {
+    let mut document =
+        combined(&CUBES.replace("  Translation", "  BaseColor { rgb 1 0 0 } Translation"), Operation::Union);
+    let face = path_to(&mut document, "IndexedFaceSet");
+    let paint = Paint::of(&mut document, &face).unwrap();
+    assert!(!paint.is_inherited(&mut document));
+    assert!(paint.brush(&mut document, &face, DIFFUSE).is_err_and(|reason| reason.0.contains("operands")));
 }
 
 #[test]
