@@ -19,6 +19,10 @@ singleton!(fn gesture() -> RefCell<Option<Vec<String>>> = RefCell::default());
 /// they join the gesture's step of the history, and otherwise they are a step of their own. Their
 /// offsets count in the text as it is now, and the document has them when this returns.
 pub fn apply(outcome: Outcome) -> bool {
+    if doc().is_suspended() {
+        inform("The scene has not been read, so it can be changed only by typing.");
+        return false;
+    }
     let outcome = outcome.and_then(|edits| check_dialect(&mut doc(), &edits).map(|()| edits));
     let Ok(mut edits) = outcome.map_err(inform) else { return false };
     while let Some(file) = edits.first().map(|edit| edit.file.clone()) {

@@ -39,7 +39,7 @@ function showNote(reason: string): void {
   const message = add("p", "");
   const describe = (): void => {
     let state = "Reload the page to go on.";
-    if (editor?.current) state = "You can go on editing the text, and reload when you are ready.";
+    if (editor?.current) state = "You can go on typing, which is still saved, and reload when you are ready.";
     if (!isSaving()) state = "Your changes are not saved, so download the text before you reload.";
     message.textContent = `ivlab has stopped, through a fault of its own. ${state}`;
   };

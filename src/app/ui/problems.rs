@@ -36,14 +36,15 @@ pub fn list() -> impl IntoView {
     });
     let summary = move || {
         let (errors, warnings) = problems.with(|problems| (problems.errors, problems.warnings));
+        let is_read = crate::recovery::reason().is_none();
         let count = |count, noun, severity| {
             (count > 0).then(|| view! { {mark(severity)}<span>{counted(count, noun)}</span> })
         };
         view! {
             {count(errors, "error", Severity::Error)}
             {count(warnings, "warning", Severity::Warning)}
-            {(errors + warnings == 0).then(|| icon(icons::CHECK, "muted"))}
-            <span class="muted">{(errors + warnings == 0).then_some("No problems")}</span>
+            {(errors + warnings == 0 && is_read).then(|| icon(icons::CHECK, "muted"))}
+            <span class="muted">{(errors + warnings == 0).then_some(if is_read { "No problems" } else { "Not checked" })}</span>
         }
     };
     view! {
