@@ -35,6 +35,8 @@ extern "C" {
     fn write_manifest(manifest: &str) -> Option<Promise>;
     #[wasm_bindgen(js_name = writeThumbnail)]
     fn write_thumbnail(id: &str, canvas: &web_sys::Element);
+    #[wasm_bindgen(js_name = finishSaving)]
+    fn finish_saving() -> Promise;
     #[wasm_bindgen(js_name = isAtRisk)]
     fn is_at_risk() -> Option<bool>;
     #[wasm_bindgen(js_name = dismissRisk)]
@@ -266,6 +268,12 @@ pub fn save() {
             publish(autosave().status, "Saved in this browser");
         }
     });
+}
+
+/// Saves, and tells whether every change is stored.
+pub async fn flush() -> bool {
+    save();
+    JsFuture::from(finish_saving()).await.is_ok_and(|outcome| outcome.is_truthy())
 }
 
 fn found_journal() {

@@ -90,3 +90,40 @@ test("the side panel's views have no serious finding", async (t) => {
   assert.ok(seen.length >= 24, seen.join());
   assert.ok(found.length === 0, found.join("\n"));
 });
+
+test("lessons, sharing, the history and an embed have no serious finding", async (t) => {
+  const page = await start(t, 1280, 640);
+  const guide = page.getByRole("region", { name: "Lesson" });
+  const press = (name: string | RegExp): Promise<void> => page.getByRole("button", { name }).first().click();
+  await page.evaluate(() => (location.hash = "lesson=pivots&step=there-and-back"));
+  await guide.getByRole("heading", { name: "There and back" }).waitFor();
+  const found = await audit(page, "A lesson", ".guide");
+  await press(/\(exercise\)$/);
+  await press("What is off?");
+  await press("Show a hint");
+  found.push(...(await audit(page, "An exercise", ".guide")));
+  await press("Lessons");
+  await press("New lesson");
+  await guide.getByRole("heading", { name: "A first look" }).waitFor();
+  await page.evaluate(() => ivlab.edit(0, 0, "\n"));
+  found.push(...(await audit(page, "A lesson's editor")));
+
+  await press(/^Share$/);
+  for (const way of ["QR code", "Embed", "Picture"]) {
+    await page.getByRole("group", { name: "Ways to share" }).getByRole("button", { name: way }).click();
+    found.push(...(await audit(page, way, ".popup")));
+  }
+  await page.keyboard.press("Escape");
+  await press("My scenes");
+  await page.getByRole("button", { name: /^History of/ }).first().waitFor();
+  found.push(...(await audit(page, "My scenes", "dialog")));
+  await press(/^History of/);
+  await page.getByRole("button", { name: "Back to my scenes" }).waitFor();
+  found.push(...(await audit(page, "The history", "dialog")));
+
+  await page.goto(`${HOME}?embed=canvas#example=boat.iv`);
+  await page.evaluate(() => ivlab.ready);
+  await page.evaluate(axe.source);
+  found.push(...(await audit(page, "An embed")));
+  assert.ok(found.length === 0, found.join("\n"));
+});

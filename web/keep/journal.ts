@@ -72,6 +72,10 @@ export class Journal {
     [this.end, this.run, this.unsent] = [undefined, undefined, []];
   }
 
+  get isWriting(): boolean {
+    return this.writes.size > 0;
+  }
+
   get isWritten(): boolean {
     return this.writes.size === 0 && (this.unsent.length === 0 || this.kind === "borrowed");
   }

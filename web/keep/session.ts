@@ -173,6 +173,13 @@ export const saving = {
     return current?.failure === undefined;
   },
 
+  /** Waits for the writes of all scenes, and tells whether every change is stored. */
+  async finishSaving(): Promise<boolean> {
+    while (failure() === undefined && [...unfinished].some((each) => each.isWriting))
+      await Promise.all([...unfinished].map((each) => each.settle()));
+    return failure() === undefined;
+  },
+
   /** Whether leaving the scene would lose changes. */
   isAtRisk: (): boolean => journal?.isPrecious === true && journal.failure !== undefined,
 

@@ -37,11 +37,7 @@ pub fn note() -> Option<AnyView> {
 }
 
 async fn update() -> Result<(), String> {
-    autosave::save();
-    while untrack(autosave::status) == "Saving…" {
-        host::next_task().await;
-    }
-    if untrack(autosave::status) == "Not saved" {
+    if !autosave::flush().await {
         return Err(
             "ivlab was not updated, since your changes could not be saved. Download them, then reload."
                 .into(),

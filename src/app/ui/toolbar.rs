@@ -14,7 +14,7 @@ pub fn toolbar() -> impl IntoView {
             {menu("File", icons::FILE, "", file_menu)}
             {menu("Examples", icons::CUBE, "", share::gallery::cards)}
             {menu("Lessons", icons::BOOK, "", crate::lesson::menu::content)}
-            {super::scenes::button()}
+            <div class="menu">{super::scenes::button()}</div>
             {menu("Export", icons::EXPORT, "", export_menu)}
             <span class="grow" />
             <span class="saved muted">{autosave::status}</span>

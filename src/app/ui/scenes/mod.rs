@@ -39,7 +39,7 @@ singleton!(fn dialog() -> Dialog = Dialog::default());
 
 pub fn button() -> AnyView {
     view! {
-        <button aria-label="My scenes" aria-haspopup="dialog" on:click=|_| open()>
+        <button aria-label="My scenes" title="My scenes" aria-haspopup="dialog" on:click=|_| open()>
             {icon(icons::CLOCK, "")}
             <span class="label">"My scenes"</span>
         </button>
