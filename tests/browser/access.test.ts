@@ -115,7 +115,10 @@ test("lessons, sharing, the history and an embed have no serious finding", async
   }
   await page.keyboard.press("Escape");
   await press("My scenes");
-  await page.getByRole("button", { name: /^History of/ }).first().waitFor();
+  await page
+    .getByRole("button", { name: /^History of/ })
+    .first()
+    .waitFor();
   found.push(...(await audit(page, "My scenes", "dialog")));
   await press(/^History of/);
   await page.getByRole("button", { name: "Back to my scenes" }).waitFor();

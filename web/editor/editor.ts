@@ -93,7 +93,7 @@ export class Editor {
       highlighting((from, to) => (this.current ? (JSON.parse(core.highlight(from, to)) as Token[]) : [])),
       selectedNode,
       keymap.of([...defaultKeymap, ...historyKeymap, ...searchKeymap, indentWithTab]),
-      EditorView.contentAttributes.of({ "aria-label": "Scene text" }),
+      EditorView.contentAttributes.of({ "aria-label": "Scene text", tabindex: "0" }),
     ];
     this.view = new EditorView({ parent, dispatchTransactions: (transactions) => this.apply(transactions) });
     for (const type of ["keydown", "pointerdown", "paste"])
