@@ -7,7 +7,20 @@ import { gunzipSync, gzipSync } from "node:zlib";
 
 import type { Page } from "playwright-core";
 
-import { becomes, HEADER, load, open, profile, RED, reload, SHAPES, shows, text, visit } from "./harness";
+import {
+  addStyle,
+  becomes,
+  HEADER,
+  load,
+  open,
+  profile,
+  RED,
+  reload,
+  SHAPES,
+  shows,
+  text,
+  visit,
+} from "./harness";
 import { append, myScenes, saved, storedKeys } from "./keeping";
 
 test("scenes have thumbnails, and can be renamed, duplicated and deleted", async (t) => {
@@ -69,7 +82,7 @@ test("the text before a large deletion is previewed and restored, and the presen
 
 test("a long session's journal and history stay bounded", async (t) => {
   const page = await open(t, HEADER);
-  await page.addStyleTag({ content: "canvas { width: 16px !important; height: 16px !important }" });
+  await addStyle(page, "canvas { width: 16px !important; height: 16px !important }");
   const expected = await page.evaluate(async (at) => {
     for (let step = 0; step < 3300; step++) {
       const isCut = step % 50 === 49;
