@@ -41,6 +41,7 @@ struct Recovery {
     keys: RefCell<Vec<String>>,
     /// The key of an alarm that stands for the scene that is about to open.
     next: RefCell<Option<String>>,
+    put_off: RefCell<Option<Box<dyn FnOnce()>>>,
 }
 
 singleton!(fn recovery() -> Recovery = Recovery::default());
@@ -132,7 +133,13 @@ pub fn enter_scene(origin: &Origin, id: &str) {
         None => {}
     }
     recovery().keys.replace(keys);
+    recovery().put_off.take();
     publish(recovery().reason, reason);
+}
+
+/// Keeps a part of opening a held scene for when the user tries again.
+pub fn put_off(step: Box<dyn FnOnce()>) {
+    recovery().put_off.replace(Some(step));
 }
 
 pub fn try_again() {
@@ -142,6 +149,7 @@ pub fn try_again() {
     doc().set_suspended(false);
     viewer::files_arrived();
     update::changed();
+    recovery().put_off.take().into_iter().for_each(|step| step());
     leptos::task::spawn_local(async {
         update::settle().await;
         scene_is_read();

@@ -222,6 +222,24 @@ test("the material editor's slider is live, and is one step", async (t) => {
   await undoes(page, SHAPES);
 });
 
+test("the material editor reaches each colour of a list, and leads from a solid to its operands", async (t) => {
+  const list = `${HEADER}BaseColor { rgb [ 1 0 0, 0 0 0 ] } Cube { }`;
+  const page = await open(t, list);
+  await page.getByRole("treeitem", { name: "Cube" }).click();
+  await page.keyboard.press("m");
+  await page.getByRole("button", { name: "Next colour" }).click();
+  await page.getByText("Colour 2 of the list's 2").waitFor();
+  await page.getByRole("slider", { name: "Blue" }).fill("1");
+  await becomes(() => text(page), list.replace("0 0 0", "0 0 1"));
+
+  const result = "Separator {\n# @solid 1 union from=0 sum=0\nBaseColor { rgb 1 0 0 } Cone { } }";
+  await load(page, `${HEADER}Switch { whichChild 1 Separator { Sphere { } Cube { } } ${result} }`);
+  await click(page, await middle(page, RED));
+  await page.getByRole("button", { name: "Show the operands" }).click();
+  await becomes(() => selectedType(page), "Sphere");
+  assert.match(await text(page), /whichChild 0/);
+});
+
 test("the viewers move the camera, and a view becomes home or a camera in the text", async (t) => {
   const page = await open(t, SHAPES);
   const start = await patch(page, BLUE);

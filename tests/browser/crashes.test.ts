@@ -84,6 +84,20 @@ test("the key that causes a panic is kept, and so is what is typed after it", as
   await held(page).getByText("already").waitFor();
 });
 
+test("a lesson stays closed for as long as its scene is held", async (t) => {
+  const context = await profile(t);
+  await intercept(context, "encodeInto", `if (args[0] === "!") ivlab.info()`);
+  const page = await visit(context, `${HOME}#lesson=primitives`);
+  const lesson = page.getByRole("region", { name: "Lesson", exact: true });
+  await lesson.waitFor();
+  await append(page, "!");
+  await reload(page);
+  await held(page).waitFor();
+  assert.equal(await lesson.count(), 0);
+  await held(page).getByRole("button", { name: "Try again" }).click();
+  await lesson.waitFor();
+});
+
 test("a link or a hosted file that stopped the core opens as text the next time", async (t) => {
   const link = await (await open(t, FATAL)).evaluate(() => ivlab.shareUrl());
   const origin = await serve((_, response) =>

@@ -138,6 +138,12 @@ pub fn scene_opened(manifest: &Manifest, is_own: bool) {
     let is_lesson = Lesson::find(doc().names()).is_some();
     let mark = Mark::of(manifest);
     session().mark.replace(mark.clone().filter(|_| !is_lesson));
+    // A lesson reads scenes of its own, and one of those may be what brought the page down.
+    if doc().is_suspended() {
+        let manifest = manifest.clone();
+        crate::recovery::put_off(Box::new(move || scene_opened(&manifest, is_own)));
+        return close();
+    }
     match mark {
         _ if is_lesson && is_own => writer::begin(),
         _ if is_lesson => study::adopt_workspace(mark.map(|mark| mark.1), None),
