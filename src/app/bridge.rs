@@ -100,7 +100,7 @@ impl Core {
 
     pub fn marks(&self) -> String {
         let file = open_file();
-        let diagnostics = doc().diagnostics();
+        let diagnostics = crate::lesson::problems();
         let here = diagnostics.iter().filter(|problem| problem.file == file);
         let problems = here.map(|problem| {
             let hint = problem.hint.as_ref().map(|hint| format!("\n{hint}")).unwrap_or_default();

@@ -92,10 +92,10 @@ pub fn replace(manifest: &Manifest, origin: Origin, make: impl FnOnce() -> Docum
     if origin != Origin::Address {
         library::clear_address();
     }
-    let is_template = origin == Origin::Template;
+    let is_copy = matches!(origin, Origin::Template | Origin::CopyOf(_));
     autosave::enter_scene(origin);
     update::changed();
-    crate::lesson::scene_opened(manifest, is_template || autosave::is_own());
+    crate::lesson::scene_opened(manifest, is_copy || autosave::is_own());
     if doc().selected().is_some() {
         leptos::task::spawn_local(crate::selection::show_restored());
     }

@@ -5,6 +5,7 @@ mod assist;
 mod canvas;
 #[cfg(feature = "cli")]
 mod cli;
+mod drafts;
 mod editing;
 mod examples;
 #[cfg(feature = "convert")]

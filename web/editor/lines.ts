@@ -101,7 +101,21 @@ const breakLine: StateCommand = ({ state, dispatch }) => {
   return true;
 };
 
+/**
+ * Dictation and text expanders insert several lines at once. Left to the browser, that makes CodeMirror read
+ * all the lines back from the page, which can lose a line end where lines out of sight are left out.
+ */
+const insertLines = EditorView.domEventHandlers({
+  beforeinput({ inputType, data }, view) {
+    if (inputType !== "insertText" || !data?.includes("\n")) return false;
+    const changes = view.state.replaceSelection(data.replace(/\r\n?|\n/g, lineEnd(view.state)));
+    view.dispatch(changes, { scrollIntoView: true, userEvent: "input.type" });
+    return true;
+  },
+});
+
 export const lines: Extension = [
+  insertLines,
   EditorView.decorations.of((view) => returns(view, 1)),
   EditorView.atomicRanges.of((view) => returns(view, 2)),
   keepCursorOffReturns,

@@ -7,14 +7,15 @@ use std::time::Duration;
 use glam::Affine3A;
 use ivlab::overlay::{Overlay, Pen};
 use ivlab::scene::Scene;
-use ivlab::teach::lesson::{Checker, Verdict};
+use ivlab::teach::lesson::{Checker, Verdict, unfilled};
 use ivlab::traverse::Fragment;
 use leptos::prelude::*;
 
 use super::{lesson, shelf, source, step, study};
 use crate::clock::clock;
 use crate::settings::Setting;
-use crate::state::{app, doc, publish, singleton};
+use crate::state::{app, doc, inform, publish, singleton};
+use crate::ui::layout;
 use crate::{editing, layers, update};
 
 pub const LAYER: &str = "exercise";
@@ -98,6 +99,10 @@ fn check() {
         publish(state.has_begun, true);
         if verdict.passed() {
             shelf::change_record(&source.key, |record| _ = record.solved.insert(step.id));
+            // On a phone the editor has taken the lesson's place.
+            if untrack(|| layout::is_compact() && !is_solved()) {
+                inform("Solved. Your scene matches the target.");
+            }
         }
     }
     publish(state.pointed, None);
@@ -123,7 +128,11 @@ fn draw(overlay: &mut Overlay) {
         return;
     }
     let pen = Pen::new(layers::color("--violet"), 2.0);
-    overlay.ghost(pen.opacity(70), &ghost, &(0..ghost.instances), Affine3A::IDENTITY);
+    let unmatched = state().verdict.get().and_then(Result::ok).unwrap_or_default().unmatched;
+    let own = doc().picture().root.clone();
+    for parts in unfilled(&ghost, &own, &unmatched) {
+        overlay.ghost(pen.opacity(80), &ghost, &parts, Affine3A::IDENTITY);
+    }
     if let Some(part) = state().pointed.get().filter(|part| *part < ghost.instances) {
         overlay.ghost(pen.on_top().opacity(130), &ghost, &(part..part + 1), Affine3A::IDENTITY);
     }

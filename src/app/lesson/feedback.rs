@@ -5,11 +5,12 @@ use ivlab::teach::lesson::{Finding, Flaw, Inline, Verdict};
 use leptos::prelude::*;
 
 use super::exercise::{SHOWN, state};
-use super::prose::{action, button, element, inlines, live, words};
+use super::prose::{action, button, element, inlines, live, tool, words};
 use super::{stage, step, study};
 use crate::clock::clock;
 use crate::editing;
 use crate::state::doc;
+use crate::ui::problems::prose;
 use crate::ui::widgets::icon;
 use crate::ui::{controls, icons};
 
@@ -21,15 +22,6 @@ pub fn parts() -> Vec<AnyView> {
     vec![live(rules), controls::choice(SHOWN, "What the picture shows", &shown), live(hints), live(hand_in)]
 }
 
-/// Sets the words between backticks as code.
-pub fn sentence(text: &str) -> Vec<AnyView> {
-    let part = |(index, part): (usize, &str)| match index % 2 {
-        0 => Inline::Text(part.into()),
-        _ => Inline::Code(part.into()),
-    };
-    inlines(&text.split('`').enumerate().map(part).collect::<Vec<_>>())
-}
-
 fn rules() -> Vec<AnyView> {
     let Some(exercise) = step().and_then(|step| step.exercise) else { return Vec::new() };
     let verdict = state().verdict.get().and_then(Result::ok).unwrap_or_default();
@@ -39,7 +31,7 @@ fn rules() -> Vec<AnyView> {
         element(
             "li",
             class,
-            vec![icon(path, ""), words("span", "unseen", said), element("span", "", sentence(text))],
+            vec![icon(path, ""), words("span", "unseen", said), element("span", "", vec![prose(text)])],
         )
     };
     let is_of_surfaces = |finding: &Finding| finding.flaw != Flaw::Rule;
@@ -55,7 +47,7 @@ pub fn verdict() -> Vec<AnyView> {
     match state().verdict.get() {
         None => Vec::new(),
         Some(Err(reason)) => {
-            vec![element("p", "error", sentence(&format!("This exercise cannot be checked: {reason}")))]
+            vec![element("p", "error", vec![prose(&format!("This exercise cannot be checked: {reason}"))])]
         }
         Some(Ok(verdict)) if verdict.passed() => {
             let text = vec![words("strong", "", "Solved. "), "Your scene matches the target.".into_any()];
@@ -70,7 +62,7 @@ fn unsolved(Verdict { findings, matched, parts, .. }: Verdict) -> Vec<AnyView> {
         Flaw::Broken | Flaw::Limit => "Not checked yet".into(),
         _ if matched == parts => "Nearly there".into(),
         _ if parts == 1 => "Not there yet".into(),
-        _ => format!("{matched} of {parts} parts are right"),
+        _ => format!("{matched} of {parts} parts {} right", if matched == 1 { "is" } else { "are" }),
     };
     let mut head = vec![words("strong", "grow", count)];
     // Before the first try, the findings would give the answer away.
@@ -85,7 +77,7 @@ fn unsolved(Verdict { findings, matched, parts, .. }: Verdict) -> Vec<AnyView> {
 }
 
 fn finding(finding: Finding) -> AnyView {
-    let parts = vec![icon(icons::TARGET, "muted"), element("span", "grow", sentence(&finding.message))];
+    let parts = vec![icon(icons::TARGET, "muted"), element("span", "grow", vec![prose(&finding.message)])];
     let Finding { path, ghost, case, .. } = finding;
     let point = move || {
         if super::needs_clock() {
@@ -127,7 +119,7 @@ fn hints() -> Vec<AnyView> {
             state().hints.set(count + 1);
             request_animation_frame(|| super::panel::bring_into_view(".hint:last-of-type"));
         };
-        parts.push(button("plain", vec![icon(icons::BULB, ""), title.into_any()], Box::new(reveal)));
+        parts.push(tool(icons::BULB, title, reveal));
     }
     vec![element("div", "hints", parts)]
 }
@@ -136,9 +128,6 @@ fn hand_in() -> Vec<AnyView> {
     if !super::panel::is_changed() {
         return Vec::new();
     }
-    let tool = |path, title: &'static str, run: fn()| {
-        button("plain", vec![icon(path, ""), title.into_any()], Box::new(run))
-    };
     let buttons = vec![
         tool(icons::DOWNLOAD, "Download", study::download_answer),
         tool(icons::LINK, "Copy link", study::copy_answer),

@@ -25,7 +25,7 @@ use serde::{Deserialize, Serialize};
 
 use self::shelf::Source;
 pub use self::study::{open_address, settle, short_address, whole_fragment};
-pub use self::writer::{cursor_moved, new_lesson};
+pub use self::writer::{cursor_moved, new_lesson, problems};
 use crate::state::{doc, publish, singleton};
 use crate::ui::layout;
 use crate::{host, layers};

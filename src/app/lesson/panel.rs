@@ -34,12 +34,10 @@ pub fn content() -> AnyView {
         }
         now
     });
-    let when_writing = |parts: fn() -> Vec<AnyView>| move || session().is_writing.get().then(parts);
     view! {
         <div class="pane-bar">{live(title)}</div>
-        {when_writing(writer::tools)}
+        {live(writer::tools)}
         <div class="lesson-body" id=BODY tabindex="0" role="group" aria-label="This step">{live(body)}</div>
-        {when_writing(writer::mistakes)}
         <div class="verdict" role="status" aria-label="Check">{live(verdict)}</div>
         {footer()}
     }
@@ -69,8 +67,8 @@ fn body() -> Vec<AnyView> {
         parts.push(element("div", "summary", blocks(&lesson.summary)));
     }
     let Some(step) = step() else { return parts };
-    let kind = if step.exercise.is_some() { "Exercise" } else { "Step" };
-    let place = words("span", "grow", format!("{kind} · {} of {}", index() + 1, lesson.steps.len()));
+    let kind = if step.exercise.is_some() { "Exercise · step" } else { "Step" };
+    let place = words("span", "grow", format!("{kind} {} of {}", index() + 1, lesson.steps.len()));
     parts.push(element("div", "place", vec![place, live(start_again)]));
     parts.push(words("h3", "", &step.title));
     parts.extend(blocks(&step.body));
@@ -84,9 +82,9 @@ fn start_again() -> Vec<AnyView> {
     is_changed().then(|| action("offer", "Start again", study::start_again)).into_iter().collect()
 }
 
-/// A writer's mistakes say more than a check of the start would.
+/// To a writer, the lesson's mistakes say more than a check of the start would.
 fn verdict() -> Vec<AnyView> {
-    if session().is_writing.get() { Vec::new() } else { feedback::verdict() }
+    if session().is_writing.get() { writer::offer() } else { feedback::verdict() }
 }
 
 /// The built-in lesson that follows this one.

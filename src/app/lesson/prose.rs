@@ -7,6 +7,7 @@ use leptos::html::custom;
 use leptos::prelude::*;
 
 use super::{lesson, stage, study};
+use crate::ui::widgets::icon;
 
 /// One type of view for all elements, which keeps the download small.
 pub fn element(tag: &'static str, class: &str, children: Vec<AnyView>) -> AnyView {
@@ -28,6 +29,10 @@ pub fn button(class: &'static str, parts: Vec<AnyView>, run: Box<dyn Fn()>) -> A
 
 pub fn action(class: &'static str, title: impl Into<String>, run: impl Fn() + 'static) -> AnyView {
     button(class, vec![title.into().into_any()], Box::new(run))
+}
+
+pub fn tool(path: &'static str, title: &'static str, run: impl Fn() + 'static) -> AnyView {
+    button("plain", vec![icon(path, ""), title.into_any()], Box::new(run))
 }
 
 pub fn blocks(all: &[Block]) -> Vec<AnyView> {

@@ -1,23 +1,24 @@
 //! Writing a lesson. The workspace is the lesson, and the panel shows the step that the cursor is in.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 use std::time::Duration;
 
+use ivlab::document::Diagnostic;
 use ivlab::edit::Edit;
 use ivlab::exchange::{File, Manifest};
+use ivlab::syntax::Severity;
 use ivlab::teach::lesson::draft::{self, Screen};
 use ivlab::teach::lesson::{Lesson, Problem, View};
 use leptos::prelude::*;
 
-use super::prose::{action, button, element, words};
+use super::prose::{action, element, tool, words};
 use super::shelf::{self, TRIAL};
 use super::{index, lesson, session, source, stage, step, study};
 use crate::autosave::{self, Origin};
 use crate::clock::clock;
-use crate::state::{app, attempt, complain, doc, inform, open_file, publish, singleton};
+use crate::state::{app, attempt, complain, doc, inform, open_file, singleton};
 use crate::ui::icons;
-use crate::ui::widgets::icon;
 use crate::{bridge, editing, resources, saved, settings, update, viewer, workspace};
 
 const FILE: &str = "lesson.md";
@@ -31,7 +32,7 @@ struct Writer {
     cursor: Cell<Option<usize>>,
     preview: Cell<Option<TimeoutHandle>>,
     verify: Cell<Option<TimeoutHandle>>,
-    problems: RwSignal<Vec<Problem>>,
+    problems: RefCell<Vec<Problem>>,
 }
 
 singleton!(fn writer() -> Writer = Writer::default());
@@ -69,7 +70,7 @@ pub fn begin() {
     let index = read.steps.iter().position(|step| step.view.scene.as_ref().is_some_and(shows_main));
     session().mark.take();
     writer().cursor.take();
-    publish(writer().problems, read.problems.clone());
+    writer().problems.replace(read.problems.clone());
     super::show(Rc::new(read), None, index.unwrap_or(0));
     put_off(&writer().verify, VERIFY_PAUSE, verify);
 }
@@ -118,7 +119,8 @@ fn preview() {
 
 fn verify() {
     if is_writing() {
-        publish(writer().problems, lesson().verify());
+        writer().problems.replace(lesson().verify());
+        update::refresh_panels();
     }
 }
 
@@ -143,17 +145,17 @@ fn set_up(view: View) {
     });
 }
 
-fn go_to_line(line: usize, focus: bool) {
-    let offset = text().split_inclusive('\n').take(line.saturating_sub(1)).map(str::len).sum();
-    bridge::go_to(&lesson().file, offset, focus);
-    writer().cursor.set(Some(offset));
-    preview();
+fn line_start(text: &str, line: usize) -> usize {
+    text.split_inclusive('\n').take(line.saturating_sub(1)).map(str::len).sum()
 }
 
 pub fn go(index: usize) {
     preview();
     if let Some(step) = lesson().steps.get(index) {
-        go_to_line(step.line, false);
+        let offset = line_start(&text(), step.line);
+        bridge::go_to(&lesson().file, offset, false);
+        writer().cursor.set(Some(offset));
+        preview();
     }
 }
 
@@ -278,9 +280,9 @@ fn move_scenes_out() {
 }
 
 pub fn tools() -> Vec<AnyView> {
-    let tool = |path, title: &'static str, run: fn()| {
-        button("plain", vec![icon(path, ""), title.into_any()], Box::new(run))
-    };
+    if !session().is_writing.get() {
+        return Vec::new();
+    }
     let buttons = vec![
         tool(icons::CAMERA, "Use this view", use_view),
         tool(icons::PLAY, "Try as a student", try_out),
@@ -290,17 +292,33 @@ pub fn tools() -> Vec<AnyView> {
     vec![element("div", "writing-tools", buttons)]
 }
 
-pub fn mistakes() -> Vec<AnyView> {
+pub fn offer() -> Vec<AnyView> {
     session().changed.track();
-    let row = |Problem { line, message }| {
-        let text = element("span", "grow", super::feedback::sentence(&message));
-        let parts = vec![icon(icons::ERROR, "error"), text, words("span", "muted", format!("line {line}"))];
-        element("li", "", vec![button("", parts, Box::new(move || go_to_line(line, true)))])
-    };
-    let mut rows: Vec<_> = writer().problems.get().into_iter().map(row).collect();
-    if !inner_scenes().is_empty() {
-        let title = "The picture and the tools work on files. Move the scene blocks into files";
-        rows.insert(0, element("li", "", vec![action("offer", title, move_scenes_out)]));
+    if inner_scenes().is_empty() {
+        return Vec::new();
     }
-    (!rows.is_empty()).then(|| element("ul", "findings mistakes", rows)).into_iter().collect()
+    let note = words("span", "grow", "The preview draws files, not scene blocks.");
+    vec![element("p", "pair", vec![note, action("offer", "Make them files", move_scenes_out)])]
+}
+
+/// The document's problems, and after them the mistakes of the lesson that is being written.
+pub fn problems() -> Vec<Diagnostic> {
+    let (mut all, file) = (doc().diagnostics(), &lesson().file);
+    let document = doc();
+    let Some(text) = document.text(file).filter(|_| is_writing()) else { return all };
+    // A lesson without a scene is its own main file, and still no Inventor.
+    all.retain(|problem| problem.file != *file);
+    for Problem { line, message } in writer().problems.borrow().iter().cloned() {
+        let span = text.line_span(line_start(text.as_str(), line));
+        all.push(Diagnostic {
+            severity: Severity::Error,
+            message,
+            hint: None,
+            file: file.clone(),
+            span,
+            line,
+            column: 1,
+        });
+    }
+    all
 }

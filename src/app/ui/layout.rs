@@ -65,8 +65,6 @@ fn chosen_views() -> Vec<Pane> {
     let named = VIEWS.iter().filter(|view| names.split(',').any(|name| name.trim() == view.1));
     match named.map(|view| view.0).collect::<Vec<_>>() {
         views if !views.is_empty() => views,
-        // Large type leaves no room for more than the tool and its picture.
-        _ if presentation::is_enlarged() && is_open(Pane::Side) => vec![Pane::Canvas],
         // Between a lesson and a tool there is room for two views, and in large type beside a lesson too.
         _ if is_open(Pane::Lesson)
             && !is_compact()
@@ -74,6 +72,8 @@ fn chosen_views() -> Vec<Pane> {
         {
             vec![Pane::Text, Pane::Canvas]
         }
+        // Large type leaves no room for more than the tool and its picture.
+        _ if presentation::is_enlarged() && is_open(Pane::Side) => vec![Pane::Canvas],
         _ => VIEWS.map(|view| view.0).into(),
     }
 }

@@ -9,7 +9,7 @@ pub mod layout;
 pub mod offline;
 pub mod palette;
 pub mod presentation;
-mod problems;
+pub mod problems;
 pub mod requests;
 pub mod scenes;
 pub mod side;

@@ -25,7 +25,7 @@ pub fn mark(severity: Severity) -> AnyView {
 
 pub fn list() -> impl IntoView {
     let problems = update::derived(|| {
-        let diagnostics = doc().diagnostics().into_iter();
+        let diagnostics = crate::lesson::problems().into_iter();
         let (errors, warnings): (Vec<_>, Vec<_>) =
             diagnostics.partition(|found| found.severity == Severity::Error);
         Problems {
@@ -56,7 +56,7 @@ pub fn list() -> impl IntoView {
 }
 
 /// Sets the words between backticks as code.
-fn prose(text: &str) -> AnyView {
+pub fn prose(text: &str) -> AnyView {
     let part = |(index, part): (usize, &str)| {
         if index % 2 == 1 {
             view! { <code>{part.to_owned()}</code> }.into_any()

@@ -16,6 +16,7 @@
 mod changes;
 mod check;
 pub mod draft;
+mod ghost;
 mod keys;
 mod locate;
 mod markdown;
@@ -31,6 +32,7 @@ use std::fmt;
 use glam::Vec3;
 
 pub use check::{Case, Checker, Finding, Flaw, MAX_PARTS, MAX_SUBMISSION, Verdict};
+pub use ghost::unfilled;
 pub use keys::SETTINGS;
 pub use locate::locate;
 pub use markdown::{Align, Block, Inline, Link, plain};
