@@ -221,6 +221,45 @@ fn a_small_part_in_a_large_scene_has_its_own_tolerance_and_rounded_angles_are_fo
 }
 
 #[test]
+fn a_thousand_round_parts_are_within_the_allowance() {
+    let grid = |ball: &str| {
+        format!("Array {{ numElements1 40 numElements2 25 separation1 3 0 0 separation2 0 3 0 {ball} }}")
+    };
+    let spun = "Separator { Complexity { value 0.6 } Rotation { rotation 1 2 3 1 } Sphere { radius 1.03 } }";
+    let message = "The part that should be the Sphere at (0, 0, 0) is 1.05 times as large as it should be. \
+                   The same goes for more parts.";
+    assert_feedback(
+        "",
+        "",
+        &grid("Sphere {}"),
+        &[(&grid(spun), ""), (&grid("Sphere { radius 1.05 }"), message)],
+    );
+}
+
+#[test]
+fn a_bump_in_a_mesh_is_found_among_other_triangles() {
+    let terrain = |count: usize, bump: f32| {
+        let point = |index: usize| {
+            let [x, z] =
+                [index % (count + 1), index / (count + 1)].map(|step| step as f32 * 10.0 / count as f32);
+            format!(
+                "{x} {} {z},",
+                (x / 2.0).sin() * (z / 2.0).cos() + if (x, z) == (5.0, 5.0) { bump } else { 0.0 }
+            )
+        };
+        let (points, row): (String, _) = ((0..(count + 1).pow(2)).map(point).collect(), count + 1);
+        format!(
+            "Coordinate3 {{ point [{points}] }} QuadMesh {{ verticesPerRow {row} verticesPerColumn {row} }}"
+        )
+    };
+    let message =
+        "The part that should be the QuadMesh has another shape: it leaves the ghost near (5, -0.5, 5).";
+    let mut checker = checker("", "", &terrain(20, 0.0));
+    assert_eq!(said(&checker.check(&mut open(&terrain(30, 0.0)))), "");
+    assert_eq!(said(&checker.check(&mut open(&terrain(20, 1.0)))), message);
+}
+
+#[test]
 fn parts_that_are_off_together_share_a_finding() {
     let row = "Array { numElements1 4 separation1 3 0 0 DEF Post Cube {} }";
     assert_feedback(

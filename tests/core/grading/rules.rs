@@ -79,6 +79,16 @@ fn only_what_is_allowed_may_change() {
 }
 
 #[test]
+fn a_slider_that_is_tried_may_be_left_anywhere() {
+    let scene = |lift, angle| {
+        format!(
+            "Translation {{ translation 0 {lift} 0 # @param lift 0 5 y\n}} RotationXYZ {{ angle {angle} }} Cone {{}}"
+        )
+    };
+    assert_feedback("change: angles\ntry: lift=2", &scene(0, 0), &scene(1, 1), &[(&scene(4, 1), "")]);
+}
+
+#[test]
 fn order_lets_nodes_move_and_nothing_else() {
     let (shift, grow) = ("Translation { translation 1 0 0 }", "Scale { scaleFactor 2 2 2 }");
     assert_feedback(

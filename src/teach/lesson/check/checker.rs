@@ -23,6 +23,7 @@ use crate::traverse::Fragment;
 /// The most bytes of text that a student's scene may have, in all its files.
 pub const MAX_SUBMISSION: usize = 16 << 20;
 const MAX_FINDINGS: usize = 12;
+const MAX_TRIED: usize = 32;
 /// For deciding all of an exercise's cases, and then for explaining the one that fails.
 const BUDGETS: [usize; 2] = [100_000_000, 10_000_000];
 
@@ -74,6 +75,9 @@ fn cases(exercise: &Exercise, time: f64, target: &mut Document) -> Result<Vec<Ca
             written.insert(name.clone(), values.collect::<Vec<_>>().join(","));
         }
     }
+    if written.len() > MAX_TRIED {
+        return Err(format!("an exercise tries at most {MAX_TRIED} parameters"));
+    }
     let times = if exercise.times.is_empty() { vec![time] } else { exercise.times.clone() };
     let mut cases = Vec::new();
     for values in std::iter::once(&Vec::new()).chain(&exercise.tries) {
@@ -105,6 +109,10 @@ impl Checker {
             handouts
                 .extend(others.filter_map(|name| Some((name.into(), document.bytes(name)?.into_owned()))));
             if !exercise.rules.is_empty() {
+                for value in cases[0].set.chunks(1) {
+                    // The start may lack a parameter, which the student is to add.
+                    _ = parameters::assign(&mut document, value);
+                }
                 let too_large = || step.problem("start", "the start has too many nodes for rules".into());
                 start = Written::all(&document.scene()).ok_or_else(too_large)?;
             }
@@ -264,8 +272,7 @@ impl Checker {
 
     fn run(&self, student: &mut Document, verdict: &mut Verdict) -> Result<(), Box<Finding>> {
         let Exercise { tolerance, aspects, ref rules, .. } = self.exercise;
-        let written = if rules.is_empty() { Some(Vec::new()) } else { Written::all(&student.scene()) };
-        let written = written.ok_or_else(|| self.too_large())?;
+
         let mut gauge = Gauge { tolerance, aspects, scene_size: 1.0, budget: Budget::new(BUDGETS[0]) };
         let (mut broken_rules, cost_of_setting) = (Vec::new(), cost_of_setting(student));
         for (index, (case, goal)) in self.cases.iter().zip(&self.goals).enumerate() {
@@ -283,7 +290,8 @@ impl Checker {
                 return Err(self.too_large());
             }
             let mut wrong = pairing.missing();
-            if index == 0 {
+            if index == 0 && !rules.is_empty() {
+                let written = Written::all(&student.scene()).ok_or_else(|| self.too_large())?;
                 for rule in rules {
                     let broken = match &rule.demand {
                         Demand::Reuse(_) if !wrong.is_empty() => None,

@@ -88,7 +88,9 @@ impl Gauge {
         }
         let (wanted, given) = (goal.moments(&self.budget), own.moments(&self.budget));
         let offset = given.center - wanted.center;
-        let Some(mut faults) = self.motion(goal, own) else { return self.reshaped(goal, own) };
+        let Some(mut faults) = self.rationed(2, |gauge| gauge.motion(goal, own)) else {
+            return self.reshaped(goal, own);
+        };
         if let (Some((Flaw::Turned, _)), true) = (faults.last(), offset.length() > self.reach(goal))
             && let Some(words) = self.swing(goal, own)
         {
@@ -102,6 +104,9 @@ impl Gauge {
 
     /// Whether `linear`, applied about the middle, makes the student's shape of the target's.
     fn explains(&self, goal: &Part, own: &Part, linear: Mat3A) -> bool {
+        if self.budget.left() == 0 {
+            return false;
+        }
         let (wanted, given, back) = (goal.moments(&self.budget), own.moments(&self.budget), linear.inverse());
         let motion = Affine3A { matrix3: back, translation: wanted.center - back * given.center };
         motion.is_finite() && self.compare(goal, &own.moved(motion, &self.budget)).is_some()
@@ -193,15 +198,19 @@ impl Gauge {
         let (goals, owns) = (Surface::new([goal], &self.budget), Surface::new([own], &self.budget));
         // Widening the reach until nothing is off leaves about the point that is off the most.
         let worst = |side, from: &Surface, onto: &Surface| {
-            let reaches = (0..16).map(|step| reach * 1.4f32.powi(step));
-            reaches
-                .map_while(|reach| self.cover(side, &from.facets, onto, &|_| reach, reach, &mut |_| {}).err())
-                .last()
+            self.rationed(2, |gauge| {
+                let off = |reach| gauge.cover(side, &from.facets, onto, &|_| reach, reach, &mut |_| {}).err();
+                let points = (0..16).map_while(|step| off(reach * 1.4f32.powi(step)));
+                let point = points.take_while(|_| gauge.budget.left() > 0).last();
+                (point.is_some() || gauge.budget.left() > 0).then_some(point)
+            })
         };
-        let (gap, bump) = (worst(Side::Goal, &goals, &owns), worst(Side::Own, &owns, &goals));
+        let (Some(gap), Some(bump)) = (worst(Side::Goal, &goals, &owns), worst(Side::Own, &owns, &goals))
+        else {
+            return (Flaw::Shape, "does not match the ghost".into());
+        };
         let near = |point| place(point, goal.size());
         let words = match (gap, bump) {
-            _ if self.budget.left() == 0 => "does not match the ghost".into(),
             (Some(point), None) => format!("lacks a piece of its surface near {}", near(point)),
             (None, Some(point)) => format!("has a piece too many near {}", near(point)),
             (Some(point), Some(_)) => format!("has another shape: it leaves the ghost near {}", near(point)),

@@ -50,6 +50,15 @@ pub enum Side {
 pub type Cover = Result<Option<Unlike>, Vec3A>;
 
 impl Gauge {
+    /// Runs `work` with no more than a share of what is left to spend.
+    pub fn rationed<T>(&self, share: usize, work: impl FnOnce(&Self) -> T) -> T {
+        let ration = self.budget.left() / share;
+        let gauge = Self { budget: Budget::new(ration), ..*self };
+        let result = work(&gauge);
+        self.budget.spend(ration - gauge.budget.left());
+        result
+    }
+
     /// How far a point of a target's part may be off.
     pub fn reach(&self, goal: &Part) -> f32 {
         let size = Some(goal.size()).filter(|&size| size > 0.0).unwrap_or(self.scene_size / 4.0);
@@ -111,14 +120,14 @@ impl Gauge {
     /// The quick way to say yes: the same mesh under the same matrix, but for a turn that leaves a round
     /// primitive as it is.
     fn is_twin(&self, goal: &Part, own: &Part) -> bool {
-        if !self.is_same_mesh(&goal.mesh, &own.mesh) {
-            return false;
-        }
         let (reach, mut wanted, given) = (self.reach(goal), goal.matrix.matrix3, own.matrix.matrix3);
-        let round = goal.round.filter(|_| goal.mesh.colors.is_empty() && own.round.is_some());
+        let is_plain = goal.mesh.colors.is_empty() && own.mesh.colors.is_empty();
+        let round = goal.round.filter(|_| is_plain && goal.round == own.round);
         if let Some(turn) = round.and_then(|round| symmetry(round, wanted.inverse() * given)) {
             wanted *= turn;
-        } else if (wanted.determinant() < 0.0) != (given.determinant() < 0.0) {
+        } else if (wanted.determinant() < 0.0) != (given.determinant() < 0.0)
+            || !self.is_same_mesh(&goal.mesh, &own.mesh)
+        {
             return false;
         }
         let (bounds, difference) = (goal.mesh.bounds, given - wanted);
@@ -129,7 +138,11 @@ impl Gauge {
             let [wanted, given] = [wanted, given].map(|axes| axes.col(axis).length() * bounds.size()[axis]);
             self.is_about(wanted, given, reach / 10.0)
         };
-        bounds.corners().iter().all(is_near) && (0..3).all(is_as_thick)
+        let is_all_near = match round {
+            Some(round) => outermost(round).all(|point| is_near(&point)),
+            None => bounds.corners().iter().all(is_near),
+        };
+        is_all_near && (0..3).all(is_as_thick)
     }
 
     /// Lays samples of `facets` on a surface. `reach` tells how near that must be for a part of the target,
@@ -170,12 +183,22 @@ impl Gauge {
     }
 }
 
+/// Points all around a round primitive. No point of it is moved much further than the farthest of them.
+fn outermost(round: Round) -> impl Iterator<Item = Vec3A> {
+    let grid =
+        (0..27).map(|index| Vec3A::from([index % 3, index / 3 % 3, index / 9].map(|step| step as f32)) - 1.0);
+    grid.map(move |point| match round {
+        Round::Sphere => point.normalize_or_zero(),
+        Round::Cone(_) | Round::Cylinder(_) => point.with_y(0.0).normalize_or_zero().with_y(point.y),
+    })
+}
+
 /// The turn of a round primitive onto itself that is nearest to a matrix.
 fn symmetry(round: Round, matrix: Mat3A) -> Option<Mat3A> {
     let y = match round {
-        Round::Ball => matrix.y_axis.try_normalize()?,
-        Round::Tube { flips: true } if matrix.y_axis.y < 0.0 => Vec3A::NEG_Y,
-        Round::Tube { .. } => Vec3A::Y,
+        Round::Sphere => matrix.y_axis.try_normalize()?,
+        Round::Cylinder(parts) if matches!(parts & 6, 0 | 6) && matrix.y_axis.y < 0.0 => Vec3A::NEG_Y,
+        Round::Cone(_) | Round::Cylinder(_) => Vec3A::Y,
     };
     let x = matrix.x_axis.reject_from_normalized(y).try_normalize()?;
     let z = x.cross(y);

@@ -25,14 +25,13 @@ const FARTHEST: f32 = 1e9;
 /// A billboard is measured in pixels, and each counts as this much of the world.
 const PIXEL: f32 = 0.01;
 
-/// The turns that leave a primitive as it is, although they move its facets.
+/// A primitive that stands for its exact shape, wherever its facets fall.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Round {
-    Ball,
-    /// About its own y axis. It may also be the same upside down.
-    Tube {
-        flips: bool,
-    },
+    Sphere,
+    /// Both with their `parts`.
+    Cone(i32),
+    Cylinder(i32),
 }
 
 #[derive(Clone)]
@@ -217,11 +216,9 @@ impl Observer for Recorder<'_> {
             && mesh.topology == Topology::Triangles
             && mesh.surface.is_none();
         let round = match node.kind {
-            Kind::Sphere | Kind::VRMLSphere => Some(Round::Ball),
-            Kind::Cone | Kind::VRMLCone => Some(Round::Tube { flips: false }),
-            Kind::Cylinder | Kind::VRMLCylinder => {
-                Some(Round::Tube { flips: matches!(parts_of(node) & 6, 0 | 6) })
-            }
+            Kind::Sphere | Kind::VRMLSphere => Some(Round::Sphere),
+            Kind::Cone | Kind::VRMLCone => Some(Round::Cone(parts_of(node) & 3)),
+            Kind::Cylinder | Kind::VRMLCylinder => Some(Round::Cylinder(parts_of(node) & 7)),
             _ => None,
         };
         let part = Part {
