@@ -93,7 +93,7 @@ fn one_wrong_angle_is_one_finding_at_its_joint() {
     };
     let message = "The part that should be `Forearm` is turned by -60° about z at the point (1, 2, 0). \
                    The same goes for `Hand`.";
-    assert_feedback("", "", &arm(1.0472), &[(&arm(0.0), message)]);
+    assert_feedback("", "", &arm(std::f32::consts::FRAC_PI_3), &[(&arm(0.0), message)]);
 }
 
 #[test]
