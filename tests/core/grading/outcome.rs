@@ -257,6 +257,9 @@ fn a_bump_in_a_mesh_is_found_among_other_triangles() {
     let mut checker = checker("", "", &terrain(20, 0.0));
     assert_eq!(said(&checker.check(&mut open(&terrain(30, 0.0)))), "");
     assert_eq!(said(&checker.check(&mut open(&terrain(20, 1.0)))), message);
+    // Here the allowance for explaining runs out while turns are tried, and none may pass for the answer.
+    let verdict = super::checker("", "", &terrain(60, 0.0)).check(&mut open(&terrain(60, 0.6)));
+    assert_eq!(verdict.findings[0].flaw, Flaw::Shape, "{}", said(&verdict));
 }
 
 #[test]

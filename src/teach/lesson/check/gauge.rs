@@ -46,7 +46,7 @@ pub enum Side {
 }
 
 /// That some facets lie on a surface, with the first way in which they look different. The error is a
-/// point of theirs that does not.
+/// point of theirs that does not, or any point if the budget has run out.
 pub type Cover = Result<Option<Unlike>, Vec3A>;
 
 impl Gauge {
@@ -179,7 +179,8 @@ impl Gauge {
             hit(surface.facets[index].owner);
             (first, likely) = (first.or(unlike), index);
         }
-        Ok(first)
+        // With nothing left to spend, facets have been left out, and no sample has tried them.
+        if self.budget.left() == 0 { Err(Vec3A::ZERO) } else { Ok(first) }
     }
 }
 
