@@ -41,6 +41,8 @@ export async function rehearse(site: string, backend: Backend): Promise<Uint8Arr
   await context.addInitScript(
     `addEventListener("TrunkApplicationStarted", (event) => (wasm = event.detail.wasm))`,
   );
+  // The editor's helps wait for the second half, so what they call belongs there.
+  await context.route(/chunks\/assist-/, (route) => route.abort());
   const visit = async (url: string, size?: { width: number; height: number }): Promise<Page> => {
     const page = await context.newPage();
     if (size) await page.setViewportSize(size);

@@ -9,6 +9,8 @@ import { cpSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writ
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
 
+import { transformSync } from "esbuild";
+
 import { BACKENDS } from "../tests/browser/chromium";
 import { rehearse } from "./rehearse";
 
@@ -18,9 +20,14 @@ const CORE =
 /** Not kept on the core's account: what few scenes use, and the libraries that the rehearsal covers. */
 const RARE = [
   /\b(image|image_extras|png|gif|zune_\w+|spade|ttf_parser|naga|wgpu_core)::/,
-  /ivlab::(geometry::(nurbs|text)|traverse::shapes::(nurbs|text)|scene::engines)/,
+  /ivlab::(geometry::(nurbs|text)|traverse::shapes::(nurbs|text)|scene::(engines|link::protos))/,
+  /ivlab::geometry::(spatial|linkage|revise|extrusion)|ivlab::traverse::shapes::(listing|survey|profiles)/,
+  /ivlab_page::(teach|canvas|model|lesson)::|vrml::generated|earcut::/,
   /ivlab::syntax::(binary|format|write|portable)|ivlab::(edit|teach)::|core::fmt::Debug/,
 ];
+
+/** The tools have copies of their own of these, so one is kept only where the core calls it. */
+const GENERIC = /Fragment::(walk|each_of)|Follower|^(core|alloc|hashbrown)::/;
 
 const FEATURES = [
   "simd",
@@ -48,7 +55,8 @@ function coreFunctions(module: string): Set<string> {
     );
     return callees.has(name) && !RARE.some((pattern) => pattern.test(spelled));
   };
-  const kept = new Set([...callees.keys()].filter((name) => CORE.test(name) && isCommon(name)));
+  const isRoot = (name: string): boolean => CORE.test(name) && !GENERIC.test(name) && isCommon(name);
+  const kept = new Set([...callees.keys()].filter(isRoot));
   // Iterating over a set also reaches what is added on the way.
   for (const name of kept)
     callees
@@ -69,7 +77,7 @@ function hook(script: string, address: string): void {
     if (!text.includes(old)) throw new Error(`wasm-bindgen's loader no longer holds: ${old}`);
     text = text.replaceAll(old, old + added);
   }
-  writeFileSync(script, text);
+  writeFileSync(script, transformSync(text, { minify: true, format: "esm" }).code);
 }
 
 /** Splits the module in place, and gives the path of its second half. */
