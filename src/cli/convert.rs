@@ -107,6 +107,10 @@ fn write_inventor(args: &Args, document: &mut Document) -> Outcome {
     let connected = if args.binary { document.moment().connected_values() } else { Default::default() };
     let folders = (folder(&args.file), folder(&args.output));
     let plain = ivlab::exchange::plain::restate(&scene, !args.binary);
+    // Each instance of a PROTO is written out with its own copy of the values.
+    if syntax::least_size(&plain.root) > syntax::MAX_TEXT {
+        return Err(format!("written out, the scene is over the limit of {} MB", syntax::MAX_TEXT >> 20));
+    }
     let portable = syntax::portable(&plain.root, args.binary, &|node| {
         let mut values = connected.get(&node.id).cloned().unwrap_or_default();
         values.retain(|(field, _)| !node.has(*field));

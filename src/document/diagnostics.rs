@@ -8,7 +8,7 @@ use serde::ser::SerializeStruct;
 
 use super::Document;
 use crate::scene::Moment;
-use crate::syntax::{Node, NodeId, Note, Severity, Value, head_len, undecodable};
+use crate::syntax::{Node, NodeId, Note, Severity, Value, explain, head_len, undecodable};
 use crate::traverse::Fault;
 
 /// Errors are kept before warnings.
@@ -57,15 +57,19 @@ impl Document {
         let (stage, setting, cache) = self.stage();
         let faults = stage.neutral_drawing(setting, cache).faults();
 
-        let mut notes = scene.notes.clone();
+        let mut notes = Vec::new();
         if moment.exhausted {
             let message = "the engines compute more than 33 million numbers at once, which is the limit";
             notes.push((scene.main.clone(), Note::error(0..0, message)));
         }
+        let mut linked: FxHashMap<&Rc<str>, Vec<Note>> = FxHashMap::default();
+        scene.notes.iter().for_each(|(file, note)| linked.entry(file).or_default().push(note.clone()));
         for (name, source) in scene.files.iter().filter_map(|name| Some((name, self.files.source(name)?))) {
             let text = source.text.as_str();
             let strays = if source.text.may_hold_stand_ins() { undecodable(text) } else { Vec::new() };
-            notes.extend(source.tree.notes(text).into_iter().chain(strays).map(|note| (name.clone(), note)));
+            let linked = linked.remove(name).unwrap_or_default();
+            let all = [source.tree.notes(text), linked, strays].concat();
+            notes.extend(explain(text, all).into_iter().map(|note| (name.clone(), note)));
         }
         let mut placer = Placer {
             document: self,

@@ -46,6 +46,18 @@ fn read_named(path: &Path) -> Option<io::Result<Vec<u8>>> {
     })
 }
 
+/// The file whose path differs from `path` only in letter case, which Windows and macOS take for the same.
+fn in_any_case(path: &Path) -> Option<PathBuf> {
+    if path.as_os_str().is_empty() || path.exists() {
+        return Some(path.into());
+    }
+    let (folder, name) = (in_any_case(path.parent()?)?, path.file_name()?);
+    let entries = Path::new(".").join(&folder).read_dir().ok()?;
+    let alike =
+        entries.flatten().map(|entry| entry.file_name()).filter(|other| other.eq_ignore_ascii_case(name));
+    Some(folder.join(alike.min()?))
+}
+
 /// The disk.
 impl Document {
     /// Reads an Inventor or VRML file, with the scenes and textures that it names.
@@ -83,7 +95,9 @@ impl Document {
                     }
                     let path = folder.join(&name);
                     let is_new = search.places.insert(path.clone());
-                    let Some(read) = is_new.then(|| read_named(&path)).flatten() else { continue };
+                    let Some(path) = is_new.then(|| in_any_case(&path)).flatten() else { continue };
+                    let Some(read) = read_named(&path) else { continue };
+                    search.places.insert(path);
                     match read.and_then(|bytes| self.insert(&name, bytes).map_err(io::Error::other)) {
                         Ok(()) => {
                             has_grown = true;

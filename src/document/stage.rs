@@ -10,7 +10,7 @@ use crate::geometry::Aabb;
 use crate::geometry::text::Face;
 use crate::scene::{Files, Linker, Moment, Scene};
 use crate::syntax::Node;
-use crate::traverse::{Cache, Camera, Drawing, Info, Options, Traversal};
+use crate::traverse::{Bounds, Cache, Camera, Drawing, Options, Traversal};
 
 /// What a drawing depends on, beside the text.
 #[derive(Clone)]
@@ -83,11 +83,12 @@ impl Stage {
                 let drawing = setting.traverse(&self.scene, &still, None, |traversal| {
                     traversal.draw_node(node, &mut cache.borrow_mut())
                 });
-                let info = Info::new(&drawing.list.root, 0);
-                let bounds = Aabb::of(
-                    info.bounds.into_iter().flat_map(|bounds| [bounds.min, bounds.max]).map(Vec3::from),
-                );
-                (bounds, if bounds.is_empty() { Vec3::ZERO } else { drawing.list.root.mean_center() })
+                let root = &drawing.list.root;
+                let corners = Bounds::of(root).into_iter().flat_map(|bounds| [bounds.min, bounds.max]);
+                let bounds = Aabb::of(corners.map(Vec3::from));
+                let work = (drawing.work as usize).saturating_add(4 * root.instances as usize);
+                let center = if bounds.is_empty() { Vec3::ZERO } else { root.mean_center() };
+                (bounds, center, if drawing.is_refused() { usize::MAX } else { work })
             };
             self.moment = Rc::new(Moment::new(&self.scene, setting.time, &self.moment, &measure));
             self.moment_holds = true;

@@ -8,7 +8,10 @@ use std::rc::Rc;
 
 use crate::geometry::Image;
 use crate::scene::{Content, Files};
-use crate::syntax::{self, Encoding, Flags, ImportError, Text, Tree};
+use crate::syntax::{self, Encoding, Flags, ImportError, MAX_TEXT, Text, Tree};
+
+/// The most pixels in all the images of a workspace.
+const MAX_PIXELS: u64 = 200_000_000;
 
 #[derive(Clone, Default)]
 pub(super) struct Workspace {
@@ -22,7 +25,7 @@ pub(super) struct Workspace {
 #[derive(Clone)]
 enum File {
     Source(Source),
-    Image { bytes: Vec<u8>, decoded: OnceCell<Result<Rc<Image>, String>> },
+    Image { bytes: Vec<u8>, pixels: u64, decoded: OnceCell<Result<Rc<Image>, String>> },
 }
 
 #[derive(Clone)]
@@ -40,7 +43,10 @@ pub(super) struct Source {
 impl Workspace {
     pub fn insert(&mut self, name: &str, bytes: Vec<u8>) -> Result<(), ImportError> {
         if Image::is_image(&bytes) {
-            self.files.insert(name.into(), File::Image { bytes, decoded: OnceCell::new() });
+            self.files.insert(
+                name.into(),
+                File::Image { pixels: Image::stated_pixels(&bytes), bytes, decoded: OnceCell::new() },
+            );
             return Ok(());
         }
         let binary = self.defers_text.then(|| syntax::binary::read(&bytes)).flatten();
@@ -53,9 +59,31 @@ impl Workspace {
             return Ok(());
         }
         let original = syntax::is_packed(&bytes).then(|| bytes.clone());
-        let imported = syntax::import(bytes)?;
+        let imported = syntax::import_within(bytes, self.room_for(name))?;
         self.insert_source(name, imported.text, imported.encoding, original);
         Ok(())
+    }
+
+    /// How much text a file may have beside the others.
+    fn room_for(&self, name: &str) -> usize {
+        let others = self.names().filter(|other| *other != name).filter_map(|other| self.source(other));
+        MAX_TEXT.saturating_sub(others.map(|source| source.text.as_str().len()).sum())
+    }
+
+    /// Where the images have too many pixels together, each that has more than its share is left out.
+    fn check_share(&self, pixels: u64) -> Result<(), String> {
+        let all = self.files.values().filter_map(|file| match file {
+            File::Image { pixels, .. } => Some(*pixels),
+            File::Source(_) => None,
+        });
+        let (count, total) = all.fold((0, 0), |(count, total), pixels| (count + 1, total + pixels));
+        match total > MAX_PIXELS && pixels * count > MAX_PIXELS {
+            true => Err(format!(
+                "the images have more than {} million pixels together, which is the limit",
+                MAX_PIXELS / 1_000_000
+            )),
+            false => Ok(()),
+        }
     }
 
     pub fn insert_text(&mut self, name: &str, text: String, encoding: Encoding) {
@@ -163,11 +191,10 @@ impl Files for Workspace {
     fn get(&self, name: &str) -> Option<Content<'_>> {
         Some(match self.files.get(name)? {
             File::Source(source) => Content::Scene(&source.tree),
-            File::Image { bytes, decoded } => Content::Image(
-                decoded
-                    .get_or_init(|| Image::decode(bytes).map(Rc::new).map_err(|error| error.to_string()))
-                    .clone(),
-            ),
+            File::Image { bytes, pixels, decoded } => {
+                let decode = || Image::decode(bytes).map(Rc::new).map_err(|error| error.to_string());
+                Content::Image(self.check_share(*pixels).and_then(|()| decoded.get_or_init(decode).clone()))
+            }
         })
     }
 

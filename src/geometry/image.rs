@@ -104,6 +104,13 @@ impl Image {
         FORMATS.iter().any(|(_, magic, _)| bytes.starts_with(magic))
     }
 
+    /// How many pixels a file says that it has, or 0 if it will not be decoded anyway.
+    pub fn stated_pixels(bytes: &[u8]) -> u64 {
+        let format = FORMATS.iter().find(|(_, magic, _)| bytes.starts_with(magic));
+        let size = format.and_then(|(.., open)| Some(open(Cursor::new(bytes)).ok()?.dimensions()));
+        size.filter(|size| size.0.max(size.1) <= Self::MAX_SIDE).map_or(0, |size| u64::from(size.0 * size.1))
+    }
+
     /// Reads a PNG, JPEG, GIF (its first frame) or SGI file.
     pub fn decode(bytes: &[u8]) -> Result<Self, ImageError> {
         let &(format, _, open) =
@@ -120,8 +127,10 @@ impl Image {
         if width == 0 || height == 0 {
             return Err(ImageError::Damaged { format, cause: "it has no pixels".into() });
         }
-        // A GIF's frame can claim to be larger than the picture.
-        decoder.set_limits(Limits::default()).map_err(damaged)?;
+        // A GIF's frame can claim to be larger than the picture. The SGI decoder asks for 8 bytes a pixel.
+        let mut limits = Limits::default();
+        limits.max_alloc = Some(9 * u64::from(Self::MAX_SIDE).pow(2));
+        decoder.set_limits(limits).map_err(damaged)?;
         let color = decoder.color_type();
         let mut samples = vec![0; decoder.total_bytes() as usize];
         decoder.read_image_boxed(&mut samples).map_err(damaged)?;

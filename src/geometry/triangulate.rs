@@ -56,7 +56,7 @@ impl Triangulator {
         // A fan is right whenever each of its triangles turns the same way.
         let fans = self.flat[1..].windows(2).all(|pair| pair[0].perp_dot(pair[1]) >= 0.0);
         self.triangles.clear();
-        if !fans && self.flat.iter().all(|point| point.is_finite()) {
+        if !fans && self.flat.iter().all(|point| point.is_finite()) && !is_tangle(&self.flat) {
             self.earcut.earcut(
                 self.flat.iter().map(|point| point.as_dvec2().into()),
                 &[],
@@ -72,6 +72,14 @@ impl Triangulator {
             out.extend(order.map(|corner| corners[corner as usize]));
         }
     }
+}
+
+/// Whether an outline of very many corners runs across itself as often as one through a cloud of points does.
+/// No filling of that is right, and the search for one takes minutes.
+fn is_tangle(ring: &[Vec2]) -> bool {
+    let reach = || ring.iter().map(|point| point.length()).fold(0.0, f32::max);
+    let length = || ring.windows(2).map(|side| f64::from(side[0].distance(side[1]))).sum::<f64>();
+    ring.len() > 10_000 && length() / f64::from(reach()) * ring.len() as f64 > 5e8
 }
 
 fn is_convex(ring: &[Vec2]) -> bool {

@@ -72,7 +72,11 @@ fn beside(from: &str, name: &str) -> String {
 
 /// The places beside each of the `includers`, innermost last, for the name as it is written and then for
 /// the bare name.
-fn candidates(includers: &[Rc<str>], written: &str, kind: Need) -> Vec<String> {
+fn candidates<'a>(
+    includers: &'a [Rc<str>],
+    written: &str,
+    kind: Need,
+) -> impl Iterator<Item = String> + use<'a> {
     let written = written
         .strip_prefix("file://")
         .or(written.strip_prefix("file:"))
@@ -81,16 +85,25 @@ fn candidates(includers: &[Rc<str>], written: &str, kind: Need) -> Vec<String> {
     let base = base_name(&written);
     let mut forms = vec![written.clone()];
     if !is_url(&written) {
-        forms.push(base.into());
+        forms.extend((base != written).then(|| base.into()));
         forms.extend(
             IMAGE_FOLDERS.iter().filter(|_| kind == Need::Image).map(|folder| format!("{folder}/{base}")),
         );
     }
-    let all = forms.iter().flat_map(|form| includers.iter().rev().map(|from| beside(from, form)));
+    // A long chain of includes has few folders.
+    let in_one_folder =
+        |a: &Rc<str>, b: &Rc<str>| a.rfind('/').map(|end| &a[..end]) == b.rfind('/').map(|end| &b[..end]);
+    let places = move |form: String| {
+        // The innermost comes at once, since it nearly always has the file.
+        let (outer, inner) = includers.split_at(includers.len().saturating_sub(1));
+        let outer = outer.chunk_by(in_one_folder).rev().map(|alike| &alike[0]);
+        inner.iter().chain(outer).map(move |from| beside(from, &form))
+    };
+    let all = forms.into_iter().flat_map(places);
     // Only the name as it is written can mean a file that is being read, which is then a cycle.
     let fits =
         |(index, name): &(usize, String)| *index == 0 || !includers.iter().any(|from| **from == **name);
-    all.enumerate().filter(fits).map(|(_, name)| name).collect()
+    all.enumerate().filter(fits).map(|(_, name)| name)
 }
 
 /// The places on a disk where one of a node's names for a file would be found sooner than among `files`.
@@ -109,8 +122,8 @@ pub(super) fn resolve(
     written: &str,
     kind: Need,
 ) -> Result<String, Missing> {
-    let candidates = candidates(includers, written, kind);
-    let name = candidates.first().cloned().unwrap_or_default();
+    let candidates = || candidates(includers, written, kind);
+    let name = candidates().next().unwrap_or_default();
     let loosely = || {
         let alike = |other: &&str| {
             base_name(other).eq_ignore_ascii_case(base_name(&name))
@@ -118,8 +131,8 @@ pub(super) fn resolve(
         };
         files.names().into_iter().find(alike).map(String::from)
     };
-    let found = candidates.iter().find(|name| files.get(name).is_some()).cloned().or_else(loosely);
-    found.ok_or_else(|| Missing { remote: is_url(&name), name, kind, candidates })
+    let found = candidates().find(|name| files.get(name).is_some()).or_else(loosely);
+    found.ok_or_else(|| Missing { remote: is_url(&name), name, kind, candidates: candidates().collect() })
 }
 
 #[cfg(test)]

@@ -9,7 +9,7 @@ mod routes;
 use std::ops::Range;
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::files::{self, Content, Files, Need};
 use super::{Definition, Scene, engines};
@@ -18,6 +18,8 @@ use crate::syntax::{Child, Flags, MAX_DEPTH, Node, NodeId, Note, Value, did_you_
 
 /// Past this many faults in one scene, no more time goes into guessing what was meant.
 const MAX_HINTS: usize = 20;
+/// The most warnings, and the most errors, that are kept.
+const MAX_NOTES: usize = 1000;
 /// A connection's source that is taller than this is joined as a loop's is, outside the DAG, so
 /// that a chain of connections can be of any length.
 const MAX_SOURCE_HEIGHT: u16 = 64;
@@ -36,9 +38,13 @@ struct Pass<'a> {
     /// The files that are being linked, outermost first.
     includers: Vec<Rc<str>>,
     roots: FxHashMap<Rc<str>, Rc<Node>>,
+    /// The names in the scene's list of missing files.
+    missed: FxHashSet<String>,
     /// The linked parts of the nodes that are being linked.
     parts: Vec<Rc<Node>>,
     depth: usize,
+    /// How many warnings and errors there have been.
+    noted: [usize; 2],
     protos: protos::Protos<'a>,
     /// Tells the copies that one instance of a PROTO makes from another's. Zero outside any.
     salt: u64,
@@ -72,13 +78,14 @@ impl Linker {
             connected,
             images,
             files: vec![],
+            size: 0,
             missing,
             sought: vec![],
             notes,
             loops,
             routes,
         };
-        let (includers, roots, parts, protos) = Default::default();
+        let (includers, roots, missed, parts, protos) = Default::default();
         let copies = FxHashMap::with_capacity_and_hasher(self.copies.len(), Default::default());
         let mut pass = Pass {
             files,
@@ -87,8 +94,10 @@ impl Linker {
             copies,
             includers,
             roots,
+            missed,
             parts,
             depth: 0,
+            noted: [0; 2],
             protos,
             salt: 0,
         };
@@ -104,6 +113,7 @@ impl Linker {
 impl<'a> Pass<'a> {
     fn file(&mut self, name: Rc<str>, root: &'a Rc<Node>) -> Rc<Node> {
         self.scene.files.push(name.clone());
+        self.scene.size += u64::from(root.len);
         self.includers.push(name.clone());
         let salt = std::mem::take(&mut self.salt);
         let mut names = Names::default();
@@ -133,7 +143,11 @@ impl<'a> Pass<'a> {
     }
 
     fn note(&mut self, note: Note) {
-        self.scene.notes.extend(self.includers.last().map(|file| (file.clone(), note)));
+        let count = &mut self.noted[note.severity as usize];
+        *count += 1;
+        if *count <= MAX_NOTES {
+            self.scene.notes.extend(self.includers.last().map(|file| (file.clone(), note)));
+        }
     }
 
     fn node(
@@ -345,7 +359,7 @@ impl<'a> Pass<'a> {
                     false => format!("cannot find {}", quote(written)),
                 };
                 self.note(Note::warning(span, message));
-                if self.scene.missing.iter().all(|known| known.name != missing.name) {
+                if self.missed.insert(missing.name.clone()) {
                     self.scene.missing.push(missing);
                 }
                 return None;

@@ -38,6 +38,8 @@ pub struct Scene {
     pub images: FxHashMap<Rc<str>, Rc<Image>>,
     /// The scene files that take part, the main one first.
     pub files: Vec<Rc<str>>,
+    /// Their bytes together.
+    pub size: u64,
     pub missing: Vec<Missing>,
     /// For each named file that is missing or has a namesake standing in for it, the names under which
     /// it would be preferred, best first. None is a URL.

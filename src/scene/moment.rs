@@ -3,12 +3,10 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use glam::Vec3;
 use rustc_hash::FxHashMap;
 
 use super::Scene;
-use super::engines::{Machine, with_values};
-use crate::geometry::Aabb;
+use super::engines::{Machine, Measure, with_values};
 use crate::schema::{Category, Field};
 use crate::syntax::{Flags, Node, NodeId, Value};
 
@@ -28,13 +26,8 @@ pub struct Moment {
 
 impl Moment {
     /// A node whose values are as they were in `previous` is the same allocation, so that nothing
-    /// made from it is made again. `measure` gives a subtree's bounds and centre.
-    pub fn new(
-        scene: &Scene,
-        time: f64,
-        previous: &Self,
-        measure: &dyn Fn(&Rc<Node>) -> (Aabb, Vec3),
-    ) -> Self {
+    /// made from it is made again.
+    pub fn new(scene: &Scene, time: f64, previous: &Self, measure: Measure) -> Self {
         if scene.connected.is_empty() {
             return Self { time, ..Self::default() };
         }

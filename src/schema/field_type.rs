@@ -68,6 +68,10 @@ impl FieldType {
         Self { element, many: true }
     }
 
+    pub fn all() -> impl Iterator<Item = Self> {
+        ELEMENTS.iter().flat_map(|row| [Self::single(row.0), Self::list(row.0)])
+    }
+
     /// Accepts the `So` prefix, and the `Long` types of versions before 2.1.
     pub fn named(name: &str) -> Option<Self> {
         let (count, element) = name.strip_prefix("So").unwrap_or(name).split_at_checked(2)?;

@@ -103,7 +103,7 @@ impl Kind {
     }
 
     /// Every type that a file can name.
-    pub fn all() -> impl Iterator<Item = &'static NodeType> {
+    pub fn all() -> impl Iterator<Item = &'static NodeType> + Clone {
         TYPES.iter().filter(|ty| !ty.internal)
     }
 

@@ -62,27 +62,35 @@ pub fn is_packed(bytes: &[u8]) -> bool {
 
 /// The text of a scene file, whatever its name says.
 pub fn import<'a>(bytes: impl Into<Cow<'a, [u8]>>) -> Result<Imported, ImportError> {
+    import_within(bytes, MAX_TEXT)
+}
+
+/// The same, where the scene's other files have left only `room` bytes.
+pub fn import_within<'a>(bytes: impl Into<Cow<'a, [u8]>>, room: usize) -> Result<Imported, ImportError> {
     let mut bytes = bytes.into();
+    let too_large = || {
+        let what = if room < MAX_TEXT { "the scene's files hold" } else { "the file holds" };
+        ImportError(format!("{what} more than {} MB of text, which is the limit", MAX_TEXT >> 20))
+    };
     let gzip = bytes.starts_with(GZIP);
     if gzip {
-        let mut inflated = Vec::new();
-        let read =
-            flate2::read::MultiGzDecoder::new(&*bytes).take(MAX_TEXT as u64 + 1).read_to_end(&mut inflated);
-        read.map_err(|cause| ImportError(format!("the gzip data is damaged or cut short ({cause})")))?;
-        bytes = inflated.into();
+        let damaged = |cause| ImportError(format!("the gzip data is damaged or cut short ({cause})"));
+        bytes = inflate(&bytes, room).map_err(damaged)?.ok_or_else(too_large)?.into();
     }
-    if bytes.len() > MAX_TEXT {
-        return Err(ImportError(format!(
-            "the file holds more than {} MB, which is the limit",
-            MAX_TEXT >> 20
-        )));
+    if bytes.len() > room {
+        return Err(too_large());
     }
     if let Some(binary) = super::binary::read(&bytes) {
         let text = binary.text();
-        if text.len() > MAX_TEXT {
-            return Err(ImportError(format!("as text, the file is over the limit of {} MB", MAX_TEXT >> 20)));
+        if text.len() > room {
+            return Err(too_large());
         }
         return Ok(Imported { text, encoding: Encoding { gzip, mark: ByteOrderMark::None, binary: true } });
+    }
+    // A stand-in takes three bytes, so a text that is not UTF-8 can outgrow its file.
+    let grown = |bytes: &[u8]| bytes.len() + 2 * bytes.iter().filter(|byte| !byte.is_ascii()).count();
+    if bytes.len() > room / 3 && str::from_utf8(&bytes).is_err() && grown(&bytes) > room {
+        return Err(too_large());
     }
     let (mark, text) = match &bytes[..] {
         [0xef, 0xbb, 0xbf, rest @ ..] => (ByteOrderMark::Utf8, decode(rest.to_vec())),
@@ -90,7 +98,31 @@ pub fn import<'a>(bytes: impl Into<Cow<'a, [u8]>>) -> Result<Imported, ImportErr
         [0xfe, 0xff, rest @ ..] => (ByteOrderMark::Utf16Be, decode_utf16(rest, u16::from_be_bytes)?),
         _ => (ByteOrderMark::None, decode(bytes.into_owned())),
     };
+    if text.len() > room {
+        return Err(too_large());
+    }
     Ok(Imported { text, encoding: Encoding { gzip, mark, binary: false } })
+}
+
+/// `None` when it holds more than `room` bytes. The size that gzip states at its end is only a guess, so
+/// what goes past that is counted before any memory is spent on it.
+fn inflate(packed: &[u8], room: usize) -> std::io::Result<Option<Vec<u8>>> {
+    let stream = || flate2::bufread::MultiGzDecoder::new(packed);
+    let stated = packed.last_chunk().map(|&size| u32::from_le_bytes(size) as usize);
+    // Deflate shrinks nothing by more than this.
+    let guess = stated.filter(|&size| size <= room && size / 1032 <= packed.len()).unwrap_or(0);
+    let (mut rest, mut inflated) = (stream(), Vec::with_capacity(guess));
+    (&mut rest).take(guess as u64).read_to_end(&mut inflated)?;
+    let left = (room - inflated.len()) as u64;
+    let more = std::io::copy(&mut rest.take(left + 1), &mut std::io::sink())?;
+    if more > left {
+        return Ok(None);
+    }
+    if more > 0 {
+        inflated = Vec::with_capacity(inflated.len() + more as usize);
+        stream().read_to_end(&mut inflated)?;
+    }
+    Ok(Some(inflated))
 }
 
 pub(super) fn decode(bytes: Vec<u8>) -> String {

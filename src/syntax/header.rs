@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use nom::branch::alt;
-use nom::bytes::complete::{tag_no_case, take_till};
-use nom::character::complete::{char, digit1, space0, space1};
+use nom::bytes::complete::{tag_no_case, take_till, take_while, take_while1};
+use nom::character::complete::{char, digit1};
 use nom::combinator::{opt, value};
 use nom::{IResult, Parser};
 
@@ -31,11 +31,17 @@ impl Dialect {
     }
 }
 
+fn is_space(c: char) -> bool {
+    c.is_whitespace() || c == '\u{f7a0}' || super::slips::is_invisible(c)
+}
+
 fn header(input: &str) -> IResult<&str, Dialect> {
     let format = alt((value(false, tag_no_case("Inventor")), value(true, tag_no_case("VRML"))));
-    let version = (space1, opt(tag_no_case("V")), digit1, char('.'), digit1);
+    let ends_line = |c| matches!(c, '\n' | '\r' | '\x0b' | '\u{2028}');
+    let is_blank = |c| is_space(c) && !ends_line(c);
+    let version = (take_while1(is_blank), opt(tag_no_case("V")), digit1, char('.'), digit1);
     let (rest, (_, _, vrml, (_, _, major, _, minor), _)) =
-        (char('#'), space0, format, version, take_till(|c| c == '\n' || c == '\r')).parse(input)?;
+        (char('#'), take_while(is_blank), format, version, take_till(ends_line)).parse(input)?;
     let dialect = match (vrml, major, minor) {
         (true, "1", _) => Dialect::Vrml1,
         (true, ..) => Dialect::Vrml97,
@@ -47,7 +53,7 @@ fn header(input: &str) -> IResult<&str, Dialect> {
 
 /// The dialect and the header's span, which blank lines may precede.
 pub(super) fn find(text: &str) -> Option<(Dialect, Range<usize>)> {
-    let line = text.trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
+    let line = text.trim_start_matches(is_space);
     let (rest, dialect) = header(line).ok()?;
     Some((dialect, text.len() - line.len()..text.len() - rest.len()))
 }

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::lexer::{Lexer, Token};
+use super::slips::{self, Slip};
 use super::{Child, Flags, Node, Note, escaped_byte};
 
 /// "did you mean …?" with the candidate that is nearest to `word`, if any is near.
@@ -10,17 +11,31 @@ pub fn did_you_mean<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str
     if word.len() > 64 {
         return None;
     }
-    let word = word.to_lowercase();
+    let letters = |word: &str| word.bytes().fold(0u32, |set, byte| set | 1 << (byte & 31));
+    let (own, most, lower) = (letters(word), word.len().div_ceil(3), word.to_lowercase());
     let distance = |candidate: &str| {
+        // Each letter that the candidate lacks takes an edit, which rules out most at little cost.
+        if (own & !letters(candidate)).count_ones() as usize > most {
+            return usize::MAX;
+        }
         let candidate = candidate.to_lowercase();
-        let part = word.len() >= 4 && (candidate.starts_with(&word) || candidate.ends_with(&word));
-        let far = candidate.len().abs_diff(word.len()) > word.len().div_ceil(3);
-        let edits = if far { usize::MAX } else { strsim::osa_distance(&word, &candidate) };
-        if part { edits.min(word.len().div_ceil(3)) } else { edits }
+        let part = lower.len() >= 4 && (candidate.starts_with(&lower) || candidate.ends_with(&lower));
+        let far = candidate.len().abs_diff(lower.len()) > most;
+        let edits = if far { usize::MAX } else { strsim::osa_distance(&lower, &candidate) };
+        if part { edits.min(most) } else { edits }
     };
     let (distance, nearest) =
         candidates.into_iter().map(|name| (distance(name), name)).min_by_key(|pair| pair.0)?;
-    (distance <= word.len().div_ceil(3)).then(|| format!("did you mean {}?", quote(nearest)))
+    let question = format!("did you mean {}?", quote(nearest));
+    match distance {
+        0 if nearest != word => Some(format!("{question} {}", Slip::Case.hint())),
+        _ => (distance <= most).then_some(question),
+    }
+}
+
+/// The hint for a keyword in the wrong letter case.
+pub(super) fn miscased_keyword(word: &str, vrml: bool) -> Option<String> {
+    did_you_mean(word, [&*slips::keyword(word, vrml).filter(|right| right != word)?])
 }
 
 /// A piece of the user's text, cut short, in backquotes.
@@ -38,31 +53,29 @@ pub(super) fn expected(text: &str, span: Range<usize>, what: &str) -> Note {
         _ => format!("expected {what}, found {}", quote(found)),
     };
     let hint = match found.chars().next() {
-        Some('−' | '–' | '—' | '‐' | '‑') => Some("this is a typographic dash; type a plain `-`"),
-        Some('“' | '”' | '„' | '‘' | '’' | '\'') => Some("strings take plain double quotes: `\"`"),
+        Some('[') if text[..span.start].ends_with('\x1b') => {
+            Some("this is a terminal's colour code; remove it")
+        }
         Some('/') => Some("a comment starts with `#`"),
         Some(';' | ':') => Some("a field is its name and then its value, with only spaces between"),
-        Some('•') => Some("this is a bullet, as pasted from a slide; remove it"),
         _ => None,
     };
-    Note::error(span, message).maybe_hint(hint.map(Into::into))
+    Note::error(span, message).maybe_hint(hint.map(Into::into).or_else(|| miscased_keyword(found, true)))
+}
+
+/// Why an image with these sides and this number of components is not drawn, if it is not.
+pub(super) fn unusable_image(header: &[i32]) -> Option<String> {
+    let (components, sides) = header.split_last()?;
+    let most = crate::geometry::Image::MAX_SIDE;
+    match sides.iter().find(|&&side| side as u32 > most) {
+        Some(side) => Some(format!("this image has a side of {side} pixels, and the limit is {most}")),
+        None => (!(1..=4).contains(components))
+            .then(|| format!("an image has 1 to 4 components, not {components}")),
+    }
 }
 
 pub(super) fn unclosed_bracket(at: usize) -> Note {
     Note::error(at..at + 1, "this `[` is never closed").hint("end the list with `]`")
-}
-
-/// Whether the numbers from `start` on look like `0,5 1,25`: commas between digits, and spaces
-/// between the pairs.
-pub(super) fn has_decimal_commas(text: &str, start: usize, end: usize) -> bool {
-    let sample = &text.as_bytes()[start..end.min(start + 120)];
-    let joined = |word: &[u8]| {
-        word.windows(3).filter(|w| w[1] == b',' && w[0].is_ascii_digit() && w[2].is_ascii_digit()).count()
-    };
-    let mut words = sample.split(u8::is_ascii_whitespace).map(joined);
-    !sample.iter().any(|byte| matches!(byte, b'.' | b'#'))
-        && words.clone().all(|count| count <= 1)
-        && words.any(|count| count == 1)
 }
 
 /// The offset of a node's opening brace.

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use super::slips::is_invisible;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Token {
     Word,
@@ -74,11 +76,19 @@ impl<'a> Lexer<'a> {
         }
     }
 
-    /// The length of a space beyond ASCII, such as slides and web pages leave in pasted text.
+    /// The length of a space beyond ASCII, such as slides and web pages leave in pasted text. One without
+    /// width is no space inside a number, where the eye sees one number and the reader would see two.
     #[cold]
     fn wide_space(&self) -> Option<usize> {
-        let space = |&c: &char| c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}' | '\u{f7a0}');
-        self.rest().chars().next().filter(space).map(char::len_utf8)
+        let rest = self.rest();
+        let next = rest.chars().next()?;
+        if !is_invisible(next) {
+            return (next.is_whitespace() || next == '\u{f7a0}').then(|| next.len_utf8());
+        }
+        let after = rest.trim_start_matches(is_invisible);
+        let in_number = |c: char| c.is_ascii_digit() || c == '.';
+        let cuts = self.text[..self.pos].ends_with(in_number) && after.starts_with(in_number);
+        (!cuts).then_some(rest.len() - after.len())
     }
 
     #[inline]
@@ -99,9 +109,12 @@ impl<'a> Lexer<'a> {
         }
     }
 
+    /// The line may also end with one of the two breaks that slides put inside a paragraph.
     pub fn skip_line(&mut self) {
         let rest = &self.text.as_bytes()[self.pos..];
-        self.pos += memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len());
+        let line = &rest[..memchr::memchr3(b'\n', b'\r', 0x0b, rest).unwrap_or(rest.len())];
+        let is_break = |&at: &usize| line[at..].starts_with("\u{2028}".as_bytes());
+        self.pos += memchr::memchr_iter(0xe2, line).find(is_break).unwrap_or(line.len());
     }
 
     /// Skips spaces and comments, and gives the byte that follows.

@@ -15,6 +15,8 @@ pub(crate) mod old;
 mod parser;
 mod portable;
 mod reuse;
+mod size;
+mod slips;
 mod text;
 mod tree;
 mod value;
@@ -23,7 +25,8 @@ mod vrml;
 mod write;
 
 pub use encoding::{
-    ByteOrderMark, Encoding, ImportError, Imported, escaped_byte, export, import, is_packed, undecodable,
+    ByteOrderMark, Encoding, ImportError, Imported, escaped_byte, export, import, import_within, is_packed,
+    undecodable,
 };
 pub use format::format;
 pub use header::Dialect;
@@ -33,6 +36,8 @@ pub(crate) use lexer::{Lexer, Token};
 pub use note::{Note, Severity};
 pub use parser::{Change, Tree};
 pub use portable::{Overrides, Portable, portable};
+pub use size::least_size;
+pub use slips::{Slip, explain};
 pub use text::Text;
 pub use tree::{Binding, Child, Declaration, Entry, Extra, Flags, Node, NodeId, axis_angle};
 pub use value::{Connection, Numbers, Value};

@@ -7,6 +7,8 @@ use std::rc::Rc;
 use super::hints::{self, did_you_mean, quote};
 use super::lexer::{Lexer, Token};
 use super::reuse::Reuse;
+use super::size::too_many_words;
+use super::slips::{self, Slip};
 use super::{
     Binding, Child, Declaration, Dialect, Entry, Extra, Flags, MAX_DEPTH, Node, Note, Severity, Value, header,
 };
@@ -14,6 +16,10 @@ use crate::schema::{Category, Element, Field, FieldType, Kind};
 
 /// Notes past this many in one node are dropped.
 const MAX_NOTES: usize = 20;
+/// The most errors, and the most warnings, that a text lists.
+const MAX_LISTED: usize = 200;
+/// After this many errors, the rest of a text is not read.
+const MAX_ERRORS: usize = 10_000;
 
 /// One text, read.
 #[derive(Clone, Debug, PartialEq)]
@@ -93,6 +99,12 @@ impl Tree {
 
     fn read(text: &str, before: Option<(&Self, &Change)>, stops_at: &dyn Fn(usize) -> bool) -> Self {
         let (dialect, note) = header::read(text);
+        // Counting takes a pass over the text, which neither a keystroke nor a further slice can afford.
+        let is_new = before.is_none_or(|(old, change)| {
+            let is_slice = change.start == old.root.len as usize && change.start > 0;
+            old.root.children.is_empty() || (change.new_end - change.start > 1 << 20 && !is_slice)
+        });
+        let refusal = slips::wrong_format(text).or_else(|| is_new.then(|| too_many_words(text)).flatten());
         let reuse = before
             .filter(|(old, _)| old.dialect == dialect)
             .map(|(old, change)| Reuse::new(&old.root, change));
@@ -105,10 +117,16 @@ impl Tree {
             stacks: Stacks::default(),
             stops_at,
             next_poll: 0,
+            errors: 0,
         };
         let mut root = parser.open(Kind::Root, 0);
-        root.notes.extend(note);
-        parser.body(&mut root);
+        if let Some(refusal) = refusal {
+            root.notes.push(refusal);
+            parser.lexer.pos = text.len();
+        } else {
+            root.notes.extend(note);
+            parser.body(&mut root);
+        }
         Self { dialect, has_header: header::find(text).is_some(), root: parser.close(root) }
     }
 
@@ -120,20 +138,32 @@ impl Tree {
                 && self.root.children.iter().all(|child| child.node.kind != Kind::Unknown))
     }
 
-    /// All notes in the order of the text. An unknown type or field is reported once.
+    /// The first errors and warnings, in the order of the text. An unknown type or field is reported once.
     pub fn notes(&self, text: &str) -> Vec<Note> {
-        let mut notes = Vec::new();
-        let mut seen = HashSet::new();
+        let (mut notes, mut seen, mut errors, mut unclosed) = (Vec::new(), HashSet::new(), 0, 0);
         self.root.each_with(Flags::HAS_WARNING | Flags::HAS_ERROR, 0, &mut |node, start| {
-            for note in node
-                .notes()
-                .iter()
-                .filter(|note| note.severity == Severity::Error || seen.insert(note.message.clone()))
-            {
+            for note in node.notes() {
+                // Endless opening braces would crowd out the note on their depth.
+                unclosed += usize::from(note.message == UNCLOSED && start + node.len as usize == text.len());
+                if unclosed > MAX_NOTES && note.message == UNCLOSED {
+                    continue;
+                }
+                errors += usize::from(note.severity == Severity::Error);
+                let is_listed = match note.severity {
+                    Severity::Error => errors <= MAX_LISTED,
+                    Severity::Warning => seen.len() < MAX_LISTED && seen.insert(note.message.clone()),
+                };
+                if !is_listed {
+                    continue;
+                }
                 let mut note = note.at(start);
                 if note.message == UNCLOSED && start + node.len as usize == text.len() {
                     let brace = hints::opening_brace(text, hints::likely_unclosed(text, node, start));
                     note.span = brace..brace + 1;
+                }
+                // A guess is slow, and a file may hold a million nodes of one unknown type.
+                if note.message.starts_with(UNKNOWN) && note.hint.is_none() {
+                    note.hint = did_you_mean(node.type_name(), Kind::all().map(|ty| ty.name));
                 }
                 notes.push(note);
             }
@@ -143,6 +173,7 @@ impl Tree {
     }
 }
 
+const UNKNOWN: &str = "unknown node type";
 const UNCLOSED: &str = "this `{` is never closed";
 
 pub(super) struct Parser<'a> {
@@ -152,6 +183,8 @@ pub(super) struct Parser<'a> {
     /// Asked now and then whether to act as if the text ended at an offset.
     pub stops_at: &'a dyn Fn(usize) -> bool,
     next_poll: usize,
+    /// How many there have been. No node with one is taken over, so an edit counts as a fresh read does.
+    errors: usize,
     pub flags: Flags,
     pub depth: usize,
 }
@@ -170,6 +203,8 @@ pub(super) struct Open<'a> {
     pub kind: Kind,
     pub start: usize,
     pub notes: Vec<Note>,
+    /// Those that the parser has not counted yet, listed or not.
+    errors: usize,
     pub declarations: Vec<Declaration>,
     pub bindings: Vec<Binding>,
     pub first_entry: usize,
@@ -182,10 +217,16 @@ pub(super) struct Open<'a> {
 }
 
 impl Open<'_> {
+    /// Whether a further note is worth a hint.
+    pub fn has_room(&self) -> bool {
+        self.notes.len() < MAX_NOTES
+    }
+
     pub fn note(&mut self, note: Note) {
+        self.errors += usize::from(note.severity == Severity::Error);
         let first_error =
             note.severity == Severity::Error && self.notes.iter().all(|old| old.severity != Severity::Error);
-        if self.notes.len() < MAX_NOTES || first_error {
+        if self.has_room() || first_error {
             self.notes.push(note);
         }
     }
@@ -220,6 +261,7 @@ impl<'a> Parser<'a> {
             notes,
             declarations,
             bindings,
+            errors: 0,
             first_entry,
             first_child,
             name: None,
@@ -247,6 +289,10 @@ impl<'a> Parser<'a> {
             || !open.declarations.is_empty()
             || !open.bindings.is_empty()
         {
+            if open.errors > 0 {
+                self.weigh_errors(&mut open);
+                node.len = open.offset(self.lexer.pos);
+            }
             for note in &mut open.notes {
                 note.span = note.span.start - open.start..note.span.end - open.start;
             }
@@ -264,16 +310,33 @@ impl<'a> Parser<'a> {
         node.finish()
     }
 
+    /// Ends the reading, if there have been too many errors.
+    #[cold]
+    pub fn weigh_errors(&mut self, open: &mut Open) {
+        let before = self.errors;
+        self.errors += std::mem::take(&mut open.errors);
+        if before < MAX_ERRORS && self.errors >= MAX_ERRORS {
+            let message =
+                format!("the text has {MAX_ERRORS} errors by here, which is the limit; the rest is not read");
+            open.notes.push(Note::error(self.lexer.pos..self.lexer.pos, message));
+            self.lexer.pos = self.lexer.text.len();
+        }
+    }
+
     /// Takes over the old node that starts at the cursor, if it would read the same.
     #[inline]
     pub fn reused(&mut self) -> Option<Rc<Node>> {
         let node = self.reuse.as_mut()?.node(self.lexer.pos)?;
-        // Where the name of a `USE` ends depends on what it stands in, unless a space follows it.
+        // Where the name of a `USE` ends depends on what it stands in, unless a space follows it; and before
+        // a brace it is no name. Nothing closes an EXTERNPROTO either, so what follows could join it.
+        let mut after = Lexer::at(self.lexer.text, self.lexer.pos + node.len as usize);
         let same = !node.flags.contains(Flags::HAS_ERROR)
             && self.depth + usize::from(node.height) <= MAX_DEPTH
             && (node.kind != Kind::Use
                 || node.name.as_ref().is_some_and(|name| !name.contains(['.', ',', ']', '~', '=']))
-                    && self.lexer.byte(node.len as usize) <= b' ');
+                    && after.byte(0) <= b' '
+                    && after.peek() != b'{')
+            && node.kind != Kind::EXTERNPROTO;
         same.then(|| {
             self.lexer.pos += node.len as usize;
             node.clone()
@@ -367,12 +430,10 @@ impl<'a> Parser<'a> {
             let end = self.lexer.text[open.start..brace]
                 .rfind(name)
                 .map_or(brace, |at| open.start + at + name.len());
-            let hint = if open.described {
-                Some("it is kept, and drawn as its `alternateRep`, its `isA` type or the type that it plainly extends".into())
-            } else {
-                did_you_mean(name, Kind::all().map(|ty| ty.name))
-            };
-            let note = Note::warning(end - name.len()..end, format!("unknown node type {}", quote(name)));
+            let hint = open.described.then(|| {
+                "it is kept, and drawn as its `alternateRep`, its `isA` type or the type that it plainly extends".into()
+            });
+            let note = Note::warning(end - name.len()..end, format!("{UNKNOWN} {}", quote(name)));
             open.notes.insert(0, note.maybe_hint(hint));
         }
         if !open.closed {
@@ -448,12 +509,8 @@ impl<'a> Parser<'a> {
             }
             (_, Some(entry)) => {
                 let name = entry.field.as_str().unwrap_or("the field");
-                let hint = if hints::has_decimal_commas(
-                    self.lexer.text,
-                    open.start + entry.value_start as usize,
-                    span.end,
-                ) {
-                    "write decimals with a point, as in `0.5`: a comma separates numbers"
+                let hint = if slips::has_pairs(self.lexer.text, open.start + entry.value_start as usize) {
+                    Slip::Commas.hint()
                 } else if open.kind.field(entry.field).is_some_and(|spec| spec.ty.many) {
                     "put several values between `[` and `]`"
                 } else {
@@ -482,6 +539,7 @@ impl<'a> Parser<'a> {
         open.note(note);
         self.lexer.pos = span.end;
         self.skip_to_word();
+        self.weigh_errors(open);
     }
 
     /// Passes all up to the next word or brace.

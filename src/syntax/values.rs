@@ -2,8 +2,9 @@
 
 use super::array::{self, Before, Number};
 use super::hints::{self, did_you_mean, quote};
-use super::lexer::{Lexer, Token, unquote};
+use super::lexer::{Token, unquote};
 use super::parser::{Open, Parser};
+use super::slips::{self, Slip};
 use super::{Connection, Entry, Note, Numbers, Value};
 use crate::schema::{Element, Field, FieldType, Kind, Role, Scalar};
 
@@ -54,23 +55,31 @@ impl Parser<'_> {
             return self.entry(open, start, field, ty);
         }
         let span = start..self.lexer.pos;
-        if let Some(kind) = if self.is_vrml97() { Kind::vrml_named(name) } else { Kind::named(name) } {
+        let is_miscased = open.kind.spec().fields.iter().any(|spec| spec.name.eq_ignore_ascii_case(name));
+        let kind = if self.is_vrml97() { Kind::vrml_named(name) } else { Kind::named(name) };
+        if let Some(kind) = kind.filter(|_| !is_miscased) {
             let note = Note::error(span, format!("`{name}` needs braces"));
             open.note(note.hint(format!("write `{} {{ }}`", self.name_of(kind))));
         } else if matches!(open.kind, Kind::Root | Kind::PROTO) {
             let note = hints::expected(self.lexer.text, span, "a node");
-            open.note(note.maybe_hint(did_you_mean(name, self.first_words())));
+            let guess = || did_you_mean(name, self.first_words());
+            open.note(note.maybe_hint(open.has_room().then(guess).flatten()));
         } else if open.kind != Kind::Unknown || open.described {
             let specs = open.kind.spec().fields.iter().filter(|spec| spec.role == Role::Plain);
             let names: Vec<&str> =
                 specs.map(|spec| spec.name).chain(open.declarations.iter().map(|d| &*d.name)).collect();
             let listing =
                 || (1..12).contains(&names.len()).then(|| format!("its fields are {}", names.join(", ")));
-            let hint = did_you_mean(name, names.iter().copied().chain(["DEF", "USE"])).or_else(listing);
+            let guess = || {
+                let keyword = hints::miscased_keyword(name, self.is_vrml97());
+                keyword.or_else(|| did_you_mean(name, names.iter().copied().chain(["DEF", "USE"])))
+            };
+            let hint = open.has_room().then(|| guess().or_else(listing)).flatten();
             let owner = if open.kind == Kind::Unknown { "this node" } else { self.name_of(open.kind) };
             open.note(Note::warning(span, format!("{owner} has no field {}", quote(name))).maybe_hint(hint));
         }
         self.skip_value(open);
+        self.weigh_errors(open);
     }
 
     /// The field type that the open node's `type` field names.
@@ -184,7 +193,7 @@ impl Parser<'_> {
         let value_start = self.lexer.pos;
         let value = match ty.element.scalar() {
             _ if matches!(byte, b'~' | b'=') => Ok(Value::None),
-            Scalar::Float => self.numbers::<f32>(open, ty, |stacks| &mut stacks.floats),
+            Scalar::Float => self.numbers::<f32>(open, field, ty, |stacks| &mut stacks.floats),
             _ => self.other_value(open, field, ty),
         };
         let value = value.unwrap_or_else(|note| {
@@ -197,6 +206,7 @@ impl Parser<'_> {
         }
         if let (Field::diffuseColor | Field::rgb, Value::Floats(channels)) = (field, &value)
             && channels.iter().any(|&channel| channel > 1.002)
+            && !self.has_decimal_commas(open, value_start)
         {
             let note =
                 Note::warning(start..name_end, "a colour runs from 0 to 1, and what is more wraps around");
@@ -227,6 +237,17 @@ impl Parser<'_> {
         }
     }
 
+    /// Whether decimal commas have got, or will get, a note for the value that has just been read.
+    #[cold]
+    fn has_decimal_commas(&self, open: &Open, start: usize) -> bool {
+        let is_told =
+            |note: &Note| note.span.start >= start && note.hint.as_deref() == Some(Slip::Commas.hint());
+        let mut ahead = self.lexer;
+        ahead.eat(b',');
+        open.notes.iter().any(is_told)
+            || (ahead.lookahead().0 == Token::Number && slips::has_pairs(ahead.text, start))
+    }
+
     /// Reads the `source . output` that starts after `pos`.
     fn connection(&mut self, open: &mut Open, pos: usize) -> Option<Connection> {
         let text = self.lexer.text;
@@ -251,7 +272,7 @@ impl Parser<'_> {
     fn other_value(&mut self, open: &mut Open, field: Field, ty: FieldType) -> Result<Value, Note> {
         match ty.element {
             Element::Trigger | Element::Typed => Ok(Value::None),
-            Element::Image | Element::Image3 => self.image(ty.element.arity()),
+            Element::Image | Element::Image3 => self.image(open, ty.element.arity()),
             Element::Bool | Element::Enum | Element::BitMask => {
                 let listed = open.kind.field(field).map(|spec| spec.choices);
                 match if ty.element == Element::Bool { Some(BOOLEANS) } else { listed }
@@ -282,7 +303,7 @@ impl Parser<'_> {
                 })?;
                 Ok(Value::Nodes(nodes.into_iter().flatten().collect()))
             }
-            _ => self.numbers::<i32>(open, ty, |stacks| &mut stacks.ints),
+            _ => self.numbers::<i32>(open, field, ty, |stacks| &mut stacks.ints),
         }
     }
 
@@ -305,6 +326,7 @@ impl Parser<'_> {
     pub(super) fn numbers<T: Number>(
         &mut self,
         open: &mut Open,
+        field: Field,
         ty: FieldType,
         buffer: impl Fn(&mut super::parser::Stacks) -> &mut Vec<T>,
     ) -> Result<Value, Note> {
@@ -341,9 +363,14 @@ impl Parser<'_> {
             };
             notes.push(Note::error(end - 1..end, message));
         }
-        if arity > 1 && count > arity && !self.is_vrml97() && commas_split_vectors(text, start, end, arity) {
-            let note = Note::error(start..start + 1, "the numbers in this list seem to have decimal commas");
-            notes = vec![note.hint("write decimals with a point, as in `0.5`: a comma separates numbers")];
+        if ty.element.scalar() == Scalar::Float {
+            let arity = (open.kind != Kind::Instance).then_some(arity);
+            let commas = slips::in_list(text, start..end, field, arity, count);
+            // They are the cause of a wrong count, which then needs no note of its own.
+            notes.retain(|note| {
+                commas.as_ref().is_none_or(|commas| commas.severity < note.severity) || note.span.end < end
+            });
+            notes.extend(commas);
         }
         notes.into_iter().for_each(|note| open.note(note));
         Ok(if ty.many || count >= arity { T::wrap(numbers) } else { Value::None })
@@ -363,8 +390,8 @@ impl Parser<'_> {
     }
 
     /// The size, the number of components, and one number for each pixel.
-    fn image(&mut self, header: usize) -> Result<Value, Note> {
-        let mut values: Vec<i32> = Vec::new();
+    fn image(&mut self, open: &mut Open, header: usize) -> Result<Value, Note> {
+        let (start, mut values) = (self.lexer.pos, Vec::<i32>::new());
         let mut count = header;
         while values.len() < count {
             let mut ahead = self.lexer;
@@ -383,6 +410,9 @@ impl Parser<'_> {
                     .iter()
                     .fold(1usize, |product, &side| product.saturating_mul(side.max(0) as usize));
                 count = pixels.saturating_add(header);
+                if let Some(fault) = hints::unusable_image(&values).filter(|_| pixels > 0) {
+                    open.note(Note::warning(start..self.lexer.pos, fault));
+                }
             }
         }
         Ok(Value::Ints(values.into()))
@@ -436,6 +466,10 @@ impl Parser<'_> {
         let (token, span) = self.lexer.lookahead();
         match token {
             Token::Text(true) => {
+                if let Some(end) = slips::curly_end(text, span.clone()) {
+                    self.lexer.pos = end.end;
+                    return Err(hints::expected(text, end, "`\"`"));
+                }
                 self.lexer.pos = span.end;
                 Ok(unquote(&text[span]))
             }
@@ -445,7 +479,7 @@ impl Parser<'_> {
                 Err(Note::error(span.start..self.lexer.pos, "this string is never closed")
                     .hint("end it with `\"`"))
             }
-            _ if text[span.clone()].starts_with(['“', '”', '„', '‘', '\'']) => {
+            _ if slips::CLOSERS.iter().any(|marks| text[span.clone()].starts_with(*marks)) => {
                 Err(hints::expected(text, span, "a string"))
             }
             _ => match self.lexer.name(b",]") {
@@ -454,19 +488,4 @@ impl Parser<'_> {
             },
         }
     }
-}
-
-/// Whether a list starts as `0,5 1,5 2` does, with a comma between digits inside its first vectors.
-fn commas_split_vectors(text: &str, start: usize, end: usize, arity: usize) -> bool {
-    if !hints::has_decimal_commas(text, start, end) {
-        return false;
-    }
-    let mut lexer = Lexer::at(text, start + 1);
-    let tokens: Vec<_> =
-        std::iter::repeat_with(|| lexer.token()).take_while(|token| token.1.end < end).take(40).collect();
-    let mut numbers = 0;
-    tokens.windows(2).any(|pair| {
-        numbers += usize::from(pair[0].0 == Token::Number);
-        pair[0].0 == Token::Mark(b',') && pair[0].1.end == pair[1].1.start && numbers % arity != 0
-    })
 }

@@ -7,6 +7,7 @@ use super::array;
 use super::hints::{self, quote};
 use super::lexer::{Lexer, Token};
 use super::parser::{Open, Parser};
+use super::slips::{self, Slip};
 use super::values::AFTER_USE;
 use super::{Binding, Child, Entry, Flags, MAX_DEPTH, Note, Value};
 use crate::schema::{Element, Field, FieldType, Kind};
@@ -211,12 +212,18 @@ impl<'a> Parser<'a> {
         let ((floats, float_end), (ints, int_end)) = (read::<f32>(self.lexer), read::<i32>(self.lexer));
         // An image's pixels may be hexadecimal, or too long for a float.
         let is_image = floats.len() > 3 && floats.iter().any(|float| float.abs() > EXACT);
+        let count = floats.len();
         let whole = int_end > float_end || (int_end == float_end && is_image);
         let (element, value) = match whole {
             true => (Element::Int32, Value::Ints(ints.into())),
             false => (Element::Float, Value::Floats(floats.into())),
         };
         self.lexer.pos = float_end.max(int_end);
+        if let Some(note) =
+            slips::in_loose_numbers(self.lexer.text, value_start..float_end.max(value_start), count)
+        {
+            open.note(note);
+        }
         let field = open.declare(name, FieldType::list(element), false);
         self.push_entry(open, field, start, value_start, value);
     }
@@ -293,7 +300,12 @@ impl<'a> Parser<'a> {
             let access = &parser.lexer.text[span.clone()];
             if !ACCESS.contains(&access) {
                 let what = "`field`, `exposedField`, `eventIn` or `eventOut`";
-                return Err(hints::expected(parser.lexer.text, span, what));
+                let last = parser.stacks.entries[open.first_entry..].last();
+                let commas = last.is_some_and(|last| {
+                    slips::has_pairs(parser.lexer.text, open.start + last.value_start as usize)
+                });
+                let note = hints::expected(parser.lexer.text, span, what);
+                return Err(note.maybe_hint(commas.then(|| Slip::Commas.hint().into())));
             }
             parser.lexer.pos = span.end;
             parser.declaration(open, span.start, access)

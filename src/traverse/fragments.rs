@@ -9,6 +9,7 @@ use std::rc::Rc;
 
 use glam::Affine3A;
 
+use super::budget::refusal;
 use super::groups::keeps_state_in;
 use super::state::{Saved, mix};
 use super::walker::{Flow, Halt, Visit, Walker};
@@ -32,6 +33,8 @@ const FULL: usize = 8192;
 const MAX_STORED: usize = 5_000_000;
 /// A look or a mesh that no other item shares takes about the room of this many items.
 const OWN_PARTS: usize = 8;
+/// Making and keeping a fragment is worth this many visits.
+const FRAGMENT_WORK: usize = 24;
 
 /// A fragment with all that its making found.
 #[derive(Default)]
@@ -113,6 +116,7 @@ impl<'a> Walker<'a> {
     /// Runs end after children whose length has a certain hash, so an insertion moves few ends.
     #[inline(never)]
     fn runs(&mut self, parent: &'a Node, copy: u32) -> Flow {
+        self.spend(parent, parent.children.len())?;
         let mut start = 0;
         for (index, child) in parent.children.iter().enumerate() {
             let node = child.node.target();
@@ -196,7 +200,8 @@ impl<'a> Walker<'a> {
     #[inline(never)]
     fn keep(&mut self, node: &Node, key: u64, slots: u64, built: Rc<Built>) -> Flow {
         self.cache.fragments.insert(key, slots, &self.state, &built, ());
-        self.add_fragment(node, built)
+        self.add_fragment(node, built)?;
+        self.spend(node, FRAGMENT_WORK)
     }
 
     fn traverse(&mut self, subtree: &Subtree<'a>, shared: bool) -> Flow {
@@ -263,7 +268,7 @@ impl<'a> Walker<'a> {
                 MAX_STORED / 1_000_000
             ),
         };
-        Err(Box::new(Halt::Refused(Fault::Refusal { node: node.id, message })))
+        Err(refusal(node, message))
     }
 
     #[inline]
@@ -281,8 +286,8 @@ impl<'a> Walker<'a> {
             fragment.triangles += item.mesh.triangle_count() as u64;
             fragment.bounds = grown(fragment.bounds, item.bounds(&Affine3A::IDENTITY));
             if fragment.items.len() == fragment.items.capacity() && fragment.items.len() >= MAX_STORED / 5 {
-                // Doubling a list of millions would take up to twice the memory that it needs.
-                fragment.items.reserve_exact(fragment.items.len() / 2);
+                // Growing a list of millions in steps would leave as much memory behind as it needs.
+                fragment.items.reserve_exact(MAX_STORED.saturating_sub(fragment.items.len()));
             }
             fragment.items.push(item);
         }

@@ -2,9 +2,10 @@
 
 use glam::{Affine3A, Vec2, Vec3};
 
+use super::budget::refusal;
 use super::state::Slot;
 use super::walker::{Flow, Halt, Walker};
-use super::{Camera, Fault, MAX_INSTANCES, local_matrix, transforms};
+use super::{Camera, MAX_INSTANCES, local_matrix, transforms};
 use crate::geometry::Aabb;
 use crate::scene::blinker_child;
 use crate::schema::{Category, Field, Kind};
@@ -115,6 +116,7 @@ impl<'a> Walker<'a> {
     /// what concerns the kit's own geometry alone.
     fn kit(&mut self, node: &'a Node) -> Flow {
         let mut own = None;
+        self.spend(node, node.kind.spec().fields.len())?;
         for part in node.kind.spec().fields.iter().map(|spec| spec.field) {
             if matches!(part, Field::localTransform | Field::icon) {
                 own = Some(self.state.save());
@@ -147,11 +149,12 @@ impl<'a> Walker<'a> {
                 "this makes {total} copies, and the limit is {} million instances",
                 MAX_INSTANCES / 1_000_000
             );
-            return Err(Box::new(Halt::Refused(Fault::Refusal { node: node.id, message })));
+            return Err(refusal(node, message));
         }
         let origin = node.int(Field::origin) as f32 / 2.0;
         let shared = std::mem::replace(&mut self.shared, true);
-        for copy in (0..total).filter(|_| !node.children.is_empty()) {
+        for copy in 0..if node.children.is_empty() { 0 } else { total } {
+            self.spend(node, 1)?;
             let matrix =
                 matrices.get(copy as usize).map(|&matrix| transforms::affine(matrix)).unwrap_or_else(|| {
                     let place =
@@ -183,7 +186,12 @@ impl<'a> Walker<'a> {
     pub fn level_by_distance(&mut self, node: &Node) -> usize {
         let eye = self.viewer().map_or(Vec3::ZERO, |(camera, _)| camera.position);
         let distance = self.state.matrix.transform_point3(node.vec3(Field::center)).distance(eye);
-        node.floats(Field::range).iter().take_while(|&&range| distance >= range).count()
+        self.work += 2 + node.children.len() as u64 / 8;
+        node.floats(Field::range)
+            .iter()
+            .take(node.children.len())
+            .take_while(|&&range| distance >= range)
+            .count()
     }
 
     fn level_by_area(&mut self, node: &'a Node) -> Result<usize, Box<Halt>> {
@@ -204,7 +212,12 @@ impl<'a> Walker<'a> {
         let extent =
             Aabb::of(on_screen.into_iter().flatten().map(|point| (point * size / 2.0).extend(0.0))).size();
         let area = extent.x * extent.y * (complexity + 0.5);
-        Ok(node.floats(Field::screenArea).iter().take_while(|&&least| area <= least).count())
+        Ok(node
+            .floats(Field::screenArea)
+            .iter()
+            .take(node.children.len())
+            .take_while(|&&least| area <= least)
+            .count())
     }
 
     /// Whether the nodes around a PathSwitch end as its path does.

@@ -1,6 +1,7 @@
 //! What a scene means: one traversal, and the draw list that it leaves.
 
 mod appearance;
+mod budget;
 mod camera;
 mod fragments;
 mod groups;
@@ -46,8 +47,6 @@ use crate::syntax::{Flags, Node, NodeId};
 
 /// The most instances that a scene may have.
 pub const MAX_INSTANCES: u32 = 32_000_000;
-/// The most nodes that one traversal visits. A shared Separator's are visited once.
-const MAX_STEPS: u64 = 40_000_000;
 
 /// Something that only the traversal can notice.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -90,6 +89,8 @@ pub struct Cache {
 pub struct Drawing {
     pub list: Rc<DrawList>,
     built: Rc<Built>,
+    /// About as many visits of nodes as it took.
+    pub work: u64,
 }
 
 impl Drawing {
@@ -142,14 +143,17 @@ impl Traversal<'_> {
         let mut walker = self.walker(cache, None, &default_shape);
         walker.draft.fragment.items.reserve_exact(expected);
         let halt = walker.group(root).err();
-        let Walker { mut draft, mut outer, camera, sky, view_dependent, .. } = walker;
+        let Walker { mut draft, mut outer, camera, sky, mut view_dependent, work, .. } = walker;
         match halt.map(|halt| *halt) {
             Some(Halt::Paused) => {
                 outer.push(draft);
                 cache.unfinished = outer;
                 return Err((cache.paused_at as f32 / root.weight as f32).min(0.99));
             }
-            Some(Halt::Refused(fault)) => draft = Draft { faults: vec![fault], ..Draft::default() },
+            // The refusal stands for every camera, or each move of that would spend the whole budget again.
+            Some(Halt::Refused(fault)) => {
+                (draft, view_dependent) = (Draft { faults: vec![fault], ..Draft::default() }, false);
+            }
             Some(Halt::Stopped) | None => {}
         }
         (cache.unfinished, cache.paused_at) = (Vec::new(), 0);
@@ -160,6 +164,7 @@ impl Traversal<'_> {
         Ok(Drawing {
             list: Rc::new(DrawList { root: built.fragment.clone(), camera, sky, animated, view_dependent }),
             built,
+            work: work + cache.shapes.made.effort,
         })
     }
 
@@ -179,6 +184,11 @@ impl Traversal<'_> {
         observer: Option<&'a mut dyn Observer>,
         default_shape: &'a Node,
     ) -> Walker<'a> {
+        // The meshes of a paused traversal are still held, so they still count.
+        if cache.paused_at == 0 {
+            cache.shapes.made = Default::default();
+        }
+        cache.shapes.is_spent = false;
         // A connection may read any node of the scene, and with it the root's id changes.
         let sources = if self.scene.connected.is_empty() { 0 } else { self.scene.root.id };
         Walker {
@@ -198,6 +208,9 @@ impl Traversal<'_> {
             steps: 0,
             skipped: 0,
             stored: 0,
+            work: 0,
+            next_check: 4096,
+            faults_kept: 0,
             instant: state::mix(sources, self.moment.time.to_bits()),
             measuring: false,
             default_shape,

@@ -106,6 +106,7 @@ impl<'a> Walker<'a> {
     }
 
     fn member(&mut self, node: &'a Node, number: usize) -> Flow {
+        self.spend(node, node.children.len() / 8)?;
         let Some((index, _)) = node.members().nth(number) else { return Ok(()) };
         self.separated(|walker| walker.each_child(node, index..index + 1, 0))
     }

@@ -8,10 +8,13 @@ use glam::Affine3A;
 use super::fragments::{Draft, Subtree};
 use super::shapes::Context;
 use super::state::{Slot, State};
-use super::{Cache, Camera, Fault, Item, MAX_STEPS, Options, local_matrix, properties, transforms};
+use super::{Cache, Camera, Fault, Item, Options, local_matrix, properties, transforms};
 use crate::scene::Moment;
 use crate::schema::{Category, Field, Kind};
 use crate::syntax::{Child, Flags, Node};
+
+/// Recording a fault is worth this many visits of plain nodes.
+const FAULT_WORK: u64 = 16;
 
 /// Watches a traversal. The state that it sees is in world space.
 pub trait Observer {
@@ -78,6 +81,11 @@ pub(super) struct Walker<'a> {
     pub steps: u64,
     pub skipped: u64,
     pub stored: usize,
+    /// What counts against the budget, and when that is next looked at.
+    pub work: u64,
+    pub next_check: u64,
+    /// How many different faults the draft had when they were last counted.
+    pub faults_kept: usize,
     /// Stands for the time and for all that connections can read.
     pub instant: u64,
     /// Whether this is a side trip for the bounds of a subtree.
@@ -106,9 +114,8 @@ impl<'a> Walker<'a> {
     ) -> Flow {
         let node: &'a Node = self.moment.node(written.target());
         self.steps += 1;
-        if self.steps.is_multiple_of(4096) {
-            self.check_budget(node)?;
-        }
+        // Each reading of a field searches the node's entries, of which a text can repeat any number.
+        self.spend(node, 1 + node.entries.len() / 8)?;
         let place = Visit { parent, field, index, copy, node, ordinal: self.ordinal };
         if !node.children.is_empty() && self.is_worth_caching(written) {
             return self.subtree(Subtree::Node(place, written));
@@ -126,19 +133,6 @@ impl<'a> Walker<'a> {
         self.node(place.node)?;
         let place = Visit { ordinal: self.ordinal, ..place };
         stopped(self.observer.as_mut().is_none_or(|observer| observer.leave(&place, &self.state)))
-    }
-
-    #[cold]
-    #[inline(never)]
-    fn check_budget(&mut self, node: &Node) -> Flow {
-        if self.steps > MAX_STEPS {
-            let message = format!(
-                "the scene unfolds to more than {} million nodes, which is the limit",
-                MAX_STEPS / 1_000_000
-            );
-            return Err(Box::new(Halt::Refused(Fault::Refusal { node: node.id, message })));
-        }
-        self.maybe_pause()
     }
 
     #[inline]
@@ -206,14 +200,18 @@ impl<'a> Walker<'a> {
             properties::apply(own, &mut self.state);
             saved
         });
+        let known = self.draft.faults.len();
         let item = self.cache.shapes.item(node, &self.state, &self.context, &mut self.draft.faults);
+        self.work += FAULT_WORK * (self.draft.faults.len() - known) as u64;
         if let (Some(observer), Some(item)) = (&mut self.observer, &item) {
             observer.shape(node, &self.state, item, self.ordinal);
         }
         if let Some(saved) = saved {
             self.state.restore(&saved);
         }
-        let Some(item) = item else { return Ok(()) };
+        let Some(item) = item else {
+            return if self.cache.shapes.is_spent { Err(self.too_many_corners(node)) } else { Ok(()) };
+        };
         let large = item.mesh.indices.len() > 512;
         self.add_item(node, item)?;
         if large { self.maybe_pause() } else { Ok(()) }

@@ -13,18 +13,22 @@ mod exchange;
 mod fidelity;
 mod files;
 mod formats;
+mod fuzzed;
 mod grading;
 mod history;
 mod layers;
 mod lessons;
 #[cfg(feature = "cli")]
 mod library;
+#[cfg(feature = "convert")]
+mod limits;
 mod meaning;
 mod model;
 mod node_page;
 mod nurbs;
 #[cfg(all(unix, feature = "cli"))]
 mod output;
+mod pasted;
 mod reading;
 #[cfg(feature = "render")]
 mod render;

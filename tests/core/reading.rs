@@ -18,7 +18,10 @@ fn diagnostics_give_the_place_the_cause_and_a_hint() {
         "Material { difuseColor 1 0 0 }",
         &["2:12 warning: Material has no field `difuseColor`; did you mean `diffuseColor`?"],
     );
-    check("sphere { }", &["2:1 warning: unknown node type `sphere`; did you mean `Sphere`?"]);
+    check(
+        "sphere { }",
+        &["2:1 warning: unknown node type `sphere`; did you mean `Sphere`? Upper and lower case differ"],
+    );
     check(
         "DEF wheel Cube { } USE wheels",
         &["2:20 error: nothing is named `wheels` here; did you mean `wheel`?"],
@@ -41,7 +44,7 @@ fn diagnostics_give_the_place_the_cause_and_a_hint() {
     check(
         "Coordinate3 { point [ 0,5 1,5 2,5 ] }",
         &[
-            "2:21 error: the numbers in this list seem to have decimal commas; write decimals with a point, as in `0.5`: a comma separates numbers",
+            "2:23 error: the numbers in this list seem to have decimal commas; write decimals with a point, as in `0.5`: a comma separates numbers",
         ],
     );
     check(

@@ -8,7 +8,7 @@ use crate::document::{Diagnostic, Document};
 use crate::edit::nodes::holds_children;
 use crate::edit::{Edit, Outcome, Source, number, round};
 use crate::scene::Located;
-use crate::syntax::{Lexer, Token};
+use crate::syntax::{Lexer, Slip, Token};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Fix {
@@ -24,9 +24,8 @@ enum Remedy {
     CloseBracket,
     Remove,
     Braces,
-    Quotes,
-    Minus,
-    Points,
+    /// Mends each slip of one kind in the file.
+    Everywhere(Slip),
     Bytes,
 }
 
@@ -37,19 +36,24 @@ const REMEDIES: &[(&str, Remedy, &str)] = &[
     ("this `{` is never closed", Remedy::CloseBrace, "Add the missing }"),
     ("this `[` is never closed", Remedy::CloseBracket, "Add the missing ]"),
     ("this `}` closes nothing", Remedy::Remove, "Remove it"),
-    ("this is a bullet", Remedy::Remove, "Remove it"),
     ("write `", Remedy::Braces, "Add the braces"),
-    ("strings take plain double quotes", Remedy::Quotes, "Use plain quotes"),
-    ("this is a typographic dash", Remedy::Minus, "Use a plain minus"),
-    ("write decimals with a point", Remedy::Points, "Use decimal points"),
     ("divide values from 0 to 255", Remedy::Bytes, "Divide by 255"),
 ];
 
-const QUOTES: [char; 6] = ['“', '”', '„', '‘', '’', '\''];
-const DASHES: [char; 5] = ['−', '–', '—', '‐', '‑'];
-
 fn remedy(problem: &Diagnostic) -> Option<(Remedy, &'static str)> {
     let hint = problem.hint.as_deref().unwrap_or_default();
+    if let Some(slip) = Slip::told_by(hint) {
+        let title = match slip {
+            Slip::Quotes => "Use plain quotes everywhere",
+            Slip::Dashes => "Use a plain minus everywhere",
+            Slip::Bullets => "Remove all bullets",
+            Slip::Invisible => "Remove all invisible characters",
+            Slip::Commas => "Use decimal points everywhere",
+            Slip::Case => "Mend the letter case everywhere",
+            Slip::Zeros => "Remove the zero bytes",
+        };
+        return Some((Remedy::Everywhere(slip), title));
+    }
     let fits = |row: &&(&str, Remedy, &str)| problem.message.starts_with(row.0) || hint.starts_with(row.0);
     let (_, remedy, title) = *REMEDIES.iter().find(fits)?;
     (!matches!(remedy, Remedy::Braces) || problem.message.ends_with("needs braces"))
@@ -81,8 +85,6 @@ pub fn repair(document: &mut Document, problem: &Diagnostic) -> Outcome {
 
 fn edits(source: &Source, chain: &[Located], problem: &Diagnostic, remedy: Remedy) -> Option<Vec<Edit>> {
     let (span, at) = (problem.span.clone(), chain.last()?);
-    let rest = source.slice(span.start..source.text.len());
-    let line = &rest[..rest.find(['\n', '\r']).unwrap_or(rest.len())];
     let swap = |(index, found): (usize, &str), with: &str| {
         source.edit(span.start + index..span.start + index + found.len(), with)
     };
@@ -101,14 +103,16 @@ fn edits(source: &Source, chain: &[Located], problem: &Diagnostic, remedy: Remed
         }
         Remedy::Remove => vec![source.removal(span)],
         Remedy::Braces => vec![source.edit(span.end..span.end, " { }")],
-        Remedy::Quotes => {
-            // An apostrophe in the string is no end of it, unless the string began with one.
-            let ends = if line.starts_with(['‘', '’', '\'']) { &QUOTES[3..] } else { &QUOTES[..3] };
-            line.match_indices(ends).take(2).map(|found| swap(found, "\"")).collect()
-        }
-        Remedy::Minus => {
-            let code = &line[..line.find(['#', '"']).unwrap_or(line.len())];
-            code.match_indices(DASHES).map(|found| swap(found, "-")).collect()
+        Remedy::Everywhere(slip) => {
+            let mends = slip.mends(source.text);
+            let is_mended = mends
+                .iter()
+                .any(|(mend, _)| quoted(&problem.message).any(|word| word == source.slice(mend.clone())));
+            // A word that only its own note knows, such as a function of a Calculator, is mended alone.
+            if slip == Slip::Case && !is_mended {
+                return edits(source, chain, problem, Remedy::Respell);
+            }
+            mends.into_iter().map(|(span, right)| source.edit(span, right)).collect()
         }
         Remedy::Bytes => {
             let entry = entry()?;
@@ -119,7 +123,6 @@ fn edits(source: &Source, chain: &[Located], problem: &Diagnostic, remedy: Remed
             are_bytes
                 .then(|| channels.iter().zip(number_spans(source.text, at, entry, 0)).map(scaled).collect())?
         }
-        Remedy::Points => decimal_points(source, at.start + entry()?.value_start as usize),
     })
 }
 
@@ -127,17 +130,6 @@ fn last_token_end(source: &Source, range: Range<usize>) -> usize {
     let mut lexer = Lexer::at(source.slice(0..range.end), range.start);
     let tokens = std::iter::from_fn(|| Some(lexer.token()).filter(|token| token.0 != Token::End));
     tokens.last().map_or(range.end, |token| token.1.end)
-}
-
-/// Each comma that has a digit on both sides, in the numbers that start at an offset.
-fn decimal_points(source: &Source, start: usize) -> Vec<Edit> {
-    let (mut lexer, bytes) = (Lexer::at(source.text, start), source.text.as_bytes());
-    let in_value = |token: &(Token, _)| matches!(token.0, Token::Number | Token::Mark(b',' | b'['));
-    let tokens = std::iter::from_fn(|| Some(lexer.token()).filter(in_value));
-    let digit = |at: usize| bytes.get(at).is_some_and(u8::is_ascii_digit);
-    let commas = tokens
-        .filter(|(token, span)| *token == Token::Mark(b',') && digit(span.start - 1) && digit(span.end));
-    commas.map(|(_, span)| source.edit(span, ".")).collect()
 }
 
 /// A group ends where the indentation returns to that of its first line, and any other node where
@@ -173,10 +165,16 @@ fn close_brace(source: &Source, at: &Located, body: usize) -> Edit {
 /// The fixes for the diagnostics and the hints that touch a range.
 pub fn fixes_at(document: &mut Document, file: &str, range: &Range<usize>) -> Vec<Fix> {
     let touches = |span: &Range<usize>| span.start <= range.end && range.start <= span.end;
-    let mut fixes = Vec::new();
+    let mut fixes: Vec<Fix> = Vec::new();
     for problem in
         document.diagnostics().iter().filter(|problem| problem.file == file && touches(&problem.span))
     {
+        // A fix for the whole file is the same from each of its places.
+        if let Some((Remedy::Everywhere(_), title)) = remedy(problem)
+            && fixes.iter().any(|fix| fix.title == title)
+        {
+            continue;
+        }
         if let Some((title, edits)) =
             fix_title(problem).and_then(|title| Some((title, repair(document, problem).ok()?)))
         {

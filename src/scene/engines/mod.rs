@@ -22,5 +22,5 @@ pub(super) use signal::with_values;
 use crate::geometry::Aabb;
 use crate::syntax::Node;
 
-/// Gives a subtree's bounds and centre.
-pub(super) type Measure<'a> = &'a dyn Fn(&Rc<Node>) -> (Aabb, Vec3);
+/// Gives a subtree's bounds and centre, and how many numbers' worth of work that was.
+pub(super) type Measure<'a> = &'a dyn Fn(&Rc<Node>) -> (Aabb, Vec3, usize);

@@ -261,7 +261,9 @@ pub(super) fn bounding_box(inputs: &Inputs, measure: Measure, outputs: &mut [Sig
     let held = |field| inputs.value(field).nodes().first().map(|child| child.node.target().clone());
     let along_path =
         held(Field::path).and_then(|path| Some(pruned(path.node(Field::head)?, path.ints(Field::index))));
-    let (bounds, center) = measure(&along_path.or_else(|| held(Field::node))?);
+    inputs.budget.left()?;
+    let (bounds, center, work) = measure(&along_path.or_else(|| held(Field::node))?);
+    inputs.budget.spend(work)?;
     let points = [bounds.min.into(), bounds.max.into(), bounds.center().into(), center];
     for (output, point) in outputs.iter_mut().zip(points).filter(|_| !bounds.is_empty()) {
         output.value = floats(&point.to_array());

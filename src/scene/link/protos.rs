@@ -210,7 +210,7 @@ impl<'a> Pass<'a> {
             self.copies.insert(key, holder.clone());
             return holder.target().clone();
         }
-        let effects = |pass: &Self| (pass.scene.notes.len(), pass.protos.fetches);
+        let effects = |pass: &Self| (pass.noted, pass.protos.fetches);
         let (before, spent) = (effects(self), self.protos.spent);
         let node = self.adapt(written, linked, start, names);
         let stands_alone = !node.flags.intersects(Flags::HAS_USE | Flags::HAS_CONNECTION);
@@ -374,10 +374,7 @@ impl<'a> Pass<'a> {
         }
         let declarations = body.node.declarations();
         let mut values = body.defaults.clone();
-        self.take_values(node, start, |name| {
-            let declared = declarations.iter().find(|declared| *declared.name == *name)?;
-            Some((declared.field, declared.ty))
-        });
+        self.take_values(node, start, declarations.iter().map(|own| (&*own.name, own.field, own.ty)));
         for (value, declared) in values.iter_mut().zip(declarations) {
             if let Some(entry) = node.entry(declared.field) {
                 self.lend(&entry.value, start);
@@ -412,17 +409,21 @@ impl<'a> Pass<'a> {
 
     /// Gives each field of an instance the id and the type that `known` has for its name, and
     /// drops the rest.
-    fn take_values(
+    fn take_values<'k>(
         &mut self,
         node: &mut Node,
         start: usize,
-        known: impl Fn(&str) -> Option<(Field, FieldType)>,
+        known: impl Iterator<Item = (&'k str, Field, FieldType)> + Clone,
     ) {
         let mut entries = std::mem::take(&mut node.entries).into_vec();
         entries.retain_mut(|entry| {
             let (name, span) =
                 (node.field_name(entry.field), start + entry.start as usize..start + entry.end as usize);
-            let fault = match known(name).map(|(field, ty)| (field, ty, coerce(&entry.value, ty))) {
+            let fault = match known
+                .clone()
+                .find(|own| own.0 == name)
+                .map(|(_, field, ty)| (field, ty, coerce(&entry.value, ty)))
+            {
                 _ if matches!(entry.value, Value::None) => return false,
                 Some((field, _, Some(value))) => {
                     (entry.field, entry.value) = (field, value);
@@ -431,7 +432,8 @@ impl<'a> Pass<'a> {
                 Some((_, ty, None)) => {
                     Note::error(span, format!("{} takes a value of type {ty}", quote(name)))
                 }
-                None => Note::warning(span, format!("{} has no field {}", node.type_name(), quote(name))),
+                None => Note::warning(span, format!("{} has no field {}", node.type_name(), quote(name)))
+                    .maybe_hint(self.guess(name, known.clone().map(|field| field.0))),
             };
             self.note(fault);
             false
@@ -441,7 +443,8 @@ impl<'a> Pass<'a> {
 
     /// Coin3D reads Inventor's types in a VRML97 file, and some programs write them there.
     fn borrow_type(&mut self, node: &mut Node, kind: Kind, start: usize) {
-        self.take_values(node, start, |name| kind.field_named(name).map(|spec| (spec.field, spec.ty)));
+        let fields = kind.spec().fields.iter().filter(|spec| spec.role != Role::Output);
+        self.take_values(node, start, fields.map(|spec| (spec.name, spec.field, spec.ty)));
         node.extra.get_or_insert_default().declarations.clear();
         recast(node, kind);
     }

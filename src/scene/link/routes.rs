@@ -139,7 +139,10 @@ impl<'a> Pass<'a> {
         event_type(node, name, sends).unwrap_or_else(|| {
             let listed = node.kind.spec().fields.iter().map(|spec| spec.name);
             let known = listed.chain(node.declarations().iter().map(|declared| &*declared.name));
-            let hint = self.guess(name, known.filter(|known| *known != name));
+            let forms =
+                known.flat_map(|field| [field.into(), format!("set_{field}"), format!("{field}_changed")]);
+            let forms: Vec<String> = forms.filter(|form| form != name).collect();
+            let hint = self.guess(name, forms.iter().map(String::as_str));
             let verb = if sends { "sends" } else { "takes" };
             let message = format!("{} {verb} no event {}", node.type_name(), quote(name));
             self.note(Note::warning(span, message).maybe_hint(hint));

@@ -5,6 +5,7 @@ use super::is_double;
 use super::read::{Open, Reader, Version};
 use crate::schema::{Element, Field, FieldType, Scalar};
 use crate::syntax::encoding::decode;
+use crate::syntax::hints::unusable_image;
 use crate::syntax::{Note, Numbers, Value};
 
 impl Reader<'_> {
@@ -36,7 +37,13 @@ impl Reader<'_> {
     ) -> Read<Value> {
         Ok(match (element, element.scalar()) {
             (Element::Enum | Element::BitMask, _) => self.choices(open, field, element, count)?,
-            (Element::Image | Element::Image3, _) => Value::Ints(self.image(element.arity())?.into()),
+            (Element::Image | Element::Image3, _) => {
+                let (header, values) = (element.arity(), self.image(element.arity())?);
+                if let Some(fault) = unusable_image(&values[..header]).filter(|_| values.len() > header) {
+                    open.note(Note::warning(0..0, fault));
+                }
+                Value::Ints(values.into())
+            }
             (_, Scalar::Int) => Value::Ints(numbers(self.input.take(count * size)?, i32::from_be_bytes)),
             (_, Scalar::Float) => {
                 let bytes = self.input.take(count * size)?;

@@ -21,6 +21,7 @@ pub use vrml::generated_faces;
 
 use self::earlier::{Earlier, Making};
 use super::appearance::{self, Looks, Mapping, Traits};
+use super::budget::Made;
 use super::memo::Memo;
 use super::properties::winding;
 use super::state::{Slot, State, mix, mix_floats};
@@ -45,6 +46,8 @@ struct Input<'a, 'n> {
     earlier: &'a Earlier,
     /// Set where the next version of the mesh can be made from this one.
     making: Option<Making>,
+    /// How many times as long a corner takes to make as one of a plain face set.
+    slowness: u64,
 }
 
 impl Input<'_, '_> {
@@ -86,6 +89,9 @@ pub(super) struct Shapes {
     looks: Memo<Look>,
     shared_looks: Looks,
     images: Memo<Image>,
+    pub made: Made,
+    /// Whether a shape was left out, because the meshes had used up their allowance.
+    pub is_spent: bool,
 }
 
 /// What stays the same through a traversal.
@@ -108,7 +114,12 @@ impl Shapes {
         let (key, scale) =
             primitives::key_and_scale(node).map_or((node.id << 16, None), |(key, scale)| (key, Some(scale)));
         let (mesh, about) = self.meshes.get_or(mix(key, context.shaded.into()), state, || {
-            build(node, state, context, &mut self.earlier)
+            self.is_spent = self.made.is_spent(context.scene.size);
+            if self.is_spent {
+                Default::default()
+            } else {
+                build(node, state, context, &mut self.earlier, &mut self.made)
+            }
         });
         if let Some(found) = &about.faults {
             faults.extend_from_slice(found);
@@ -137,7 +148,9 @@ impl Shapes {
         let (look, ()) = self.looks.get_or(key, state, || {
             let textured = texture.and_then(|(node, mapping)| {
                 let image = self.images.get(node.id, state).map(|found| found.0).or_else(|| {
-                    let image = appearance::image_of(node, context.scene)?;
+                    self.is_spent = self.made.is_spent(context.scene.size);
+                    let image = appearance::image_of(node, context.scene).filter(|_| !self.is_spent)?;
+                    self.made.add(node.ints(Field::image).len() / 4, 1);
                     let resized = (node.kind != Kind::Image).then(|| image.with_binary_sides());
                     Some(resized.flatten().map_or(image, Rc::new))
                 })?;
@@ -146,6 +159,9 @@ impl Shapes {
             });
             (self.shared_looks.share(appearance::look(state, about.traits, textured)), ())
         });
+        if self.is_spent {
+            return None;
+        }
         let mut material = appearance::material(state);
         if node.kind == Kind::Image {
             material.diffuse = [u8::MAX; 4];
@@ -162,6 +178,7 @@ fn build<'n>(
     state: &State<'n>,
     context: &Context,
     earlier: &mut Earlier,
+    made: &mut Made,
 ) -> (Rc<Mesh>, About) {
     let style = state.choice(Slot::Style);
     if style == "INVISIBLE" {
@@ -176,6 +193,7 @@ fn build<'n>(
         edges: Vec::new(),
         earlier,
         making: None,
+        slowness: 1,
     };
     let kind = node.kind.spec().behaviour;
     let mut mesh = match kind {
@@ -192,6 +210,7 @@ fn build<'n>(
         Kind::Text2 | Kind::Text3 | Kind::AsciiText => text::mesh(&mut input),
         _ => vertex::mesh(&mut input),
     };
+    made.add(mesh.indices.len().max(mesh.positions.len()), input.slowness);
     let billboard = matches!(kind, Kind::Text2 | Kind::Image);
     if !billboard && !mesh.indices.is_empty() {
         if state.choice(Slot::ComplexityType) == "BOUNDING_BOX" {

@@ -4,7 +4,7 @@ use glam::Vec4;
 
 use super::{Input, Net, profiles, vertex};
 use crate::geometry::Mesh;
-use crate::geometry::nurbs::{Curve, NurbsError, Surface};
+use crate::geometry::nurbs::{Curve, MAX_ORDER, NurbsError, Surface};
 use crate::schema::{Field, Kind};
 use crate::syntax::Node;
 use crate::traverse::state::{Slot, State};
@@ -58,6 +58,9 @@ fn surface(input: &mut Input) -> Result<Mesh, Broken> {
         None
     });
     let trims = profiles::polylines(input);
+    let order = |direction: Direction| node.floats(direction.1).len().saturating_sub(count(node, direction));
+    let blended = order(U).min(MAX_ORDER) * order(V).min(MAX_ORDER);
+    input.slowness = (if trims.is_empty() { 2 } else { 8 }) + blended as u64 / 24;
     let mesh = surface
         .and_then(|surface| surface.mesh(input.state.float(Slot::Complexity), &trims, texture.as_ref()));
     mesh.map_err(|error| blame(&error, [U, V]))

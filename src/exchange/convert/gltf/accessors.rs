@@ -109,7 +109,9 @@ impl<'a> Data<'a> {
         if !(least..=4).contains(&numbers) {
             return Err(wrong("has the wrong type for its use"));
         }
-        self.spent.set(self.spent.get().saturating_add(accessor.count.0.saturating_mul(numbers as u64)));
+        // With no buffer behind them the numbers are zeros, which cost the file nothing, so they count more.
+        let weight = numbers as u64 * if accessor.buffer_view.is_some() { 1 } else { 10 };
+        self.spent.set(self.spent.get().saturating_add(accessor.count.0.saturating_mul(weight)));
         if self.spent.get() > MAX_NUMBERS {
             return Err(format!(
                 "it has more than {} million numbers, which is the limit",

@@ -1,0 +1,115 @@
+//! What word processors, slides and other languages' habits do to a text. The grammar knows none of it:
+//! where the reader has found a fault, this names the cause, and it finds all such places for a quick fix.
+
+mod case;
+mod commas;
+mod marks;
+
+use std::ops::Range;
+
+pub(super) use case::keyword;
+pub(super) use commas::{has_pairs, in_list, in_loose_numbers};
+pub(super) use marks::{CLOSERS, curly_end, is_invisible};
+
+use super::Note;
+
+/// Lines longer than this are made by programs, and are not searched for a cause.
+const MAX_LINE: usize = 4096;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Slip {
+    Quotes,
+    Dashes,
+    Bullets,
+    Invisible,
+    Commas,
+    Case,
+    /// The zero bytes of UTF-16 that has no byte order mark.
+    Zeros,
+}
+
+/// A piece of the text, and what should stand there.
+pub type Mend = (Range<usize>, String);
+
+impl Slip {
+    const ALL: [Self; 7] =
+        [Self::Quotes, Self::Dashes, Self::Bullets, Self::Invisible, Self::Commas, Self::Case, Self::Zeros];
+
+    /// How the hint of a note about it ends.
+    pub(super) const fn hint(self) -> &'static str {
+        match self {
+            Self::Quotes => "strings take plain double quotes: `\"`",
+            Self::Dashes => "this is a typographic dash; type a plain `-`",
+            Self::Bullets => "this is a bullet, as pasted from a slide; remove it",
+            Self::Invisible => "it comes with text from slides and web pages; remove it",
+            Self::Commas => "write decimals with a point, as in `0.5`: a comma separates numbers",
+            Self::Case => "Upper and lower case differ",
+            Self::Zeros => "save it as UTF-8, or remove the zero bytes",
+        }
+    }
+
+    /// The slip that a note's hint tells of.
+    pub fn told_by(hint: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|slip| hint.ends_with(slip.hint()))
+    }
+
+    /// What mends each slip of this kind in a text, in order.
+    pub fn mends(self, text: &str) -> Vec<Mend> {
+        match self {
+            Self::Commas => commas::mends(text),
+            Self::Case => case::mends(text),
+            Self::Zeros => text.match_indices('\0').map(|(at, _)| (at..at + 1, String::new())).collect(),
+            _ => marks::find(text, 0)
+                .into_iter()
+                .filter(|found| found.0 == self)
+                .map(|found| found.1)
+                .collect(),
+        }
+    }
+}
+
+/// One stray character can throw the reader off for the rest of its line. So the notes on a line that has
+/// some give way to one for each kind of them.
+pub fn explain(text: &str, mut notes: Vec<Note>) -> Vec<Note> {
+    notes.sort_by_key(|note| note.span.start);
+    // A note with no span tells of the whole file, and the fault of a brace lies on another line.
+    let stands = |note: &Note| matches!(text.get(note.span.clone()), Some("" | "{"));
+    let (mut explained, notes): (Vec<_>, Vec<_>) = notes.into_iter().partition(stands);
+    let mut rest = &notes[..];
+    while let Some(first) = rest.first() {
+        let line = line_around(text, first.span.start).unwrap_or_default();
+        let (own, later) = rest.split_at(rest.partition_point(|note| note.span.start < line.end).max(1));
+        let severity = own.iter().map(|note| note.severity).fold(first.severity, Ord::max);
+        let mut found = marks::find(&text[..line.end], line.start);
+        found.sort_by_key(|(slip, _)| *slip as u8);
+        found.dedup_by_key(|(slip, _)| *slip);
+        explained.extend_from_slice(if found.is_empty() { own } else { &[] });
+        explained.extend(
+            found.into_iter().map(|(slip, (span, _))| Note { severity, ..marks::note(text, slip, span) }),
+        );
+        rest = later;
+    }
+    explained
+}
+
+fn line_around(text: &str, at: usize) -> Option<Range<usize>> {
+    let (before, after) = text.as_bytes().split_at_checked(at)?;
+    let (before, after) = (&before[at.saturating_sub(MAX_LINE)..], &after[..after.len().min(MAX_LINE)]);
+    let start = memchr::memrchr2(b'\n', b'\r', before).map(|end| at - before.len() + end + 1);
+    let end = memchr::memchr2(b'\n', b'\r', after).map(|len| at + len);
+    Some(start.or((at <= MAX_LINE).then_some(0))?..end.or((after.len() < MAX_LINE).then_some(text.len()))?)
+}
+
+/// The note for a text that was saved in a format which is not plain text.
+pub(super) fn wrong_format(text: &str) -> Option<Note> {
+    let head = &text.as_bytes()[..text.len().min(16)];
+    let is_wide = head.len() == 16
+        && head.iter().all(|&byte| byte.is_ascii_graphic() || byte.is_ascii_whitespace() || byte == 0)
+        && head.as_chunks().0.iter().all(|&[a, b]| (a == 0) != (b == 0));
+    if is_wide {
+        let message = "every other byte is zero, as in UTF-16 without a byte order mark, or in UTF-32";
+        return Some(Note::error(0..1, message).hint(Slip::Zeros.hint()));
+    }
+    let rich = Note::error(0..5, "this is rich text (RTF), as WordPad and TextEdit save it");
+    text.starts_with("{\\rtf").then(|| rich.hint("save it as plain text"))
+}

@@ -1,0 +1,254 @@
+//! Text from Windows editors, slides and countries with decimal commas reads as the clean text does, or
+//! gets a message that names the cause and one fix that mends it everywhere.
+
+use ivlab::document::Document;
+use ivlab::edit::{self, assist};
+use ivlab::syntax::Slip;
+
+use crate::support::*;
+
+const INVENTOR: &str = r#"#Inventor V2.1 ascii
+# The comment keeps its “quotes”, its 0,5 and its – dash
+DEF body Separator {
+  Material { diffuseColor 0.8 0.25 0.25 transparency [ 0.5, 0.25 ] }
+  DEF hip Transform { translation -1.5 2 -0.25 rotation 0 1 0 -1.5e-1 }
+  Coordinate3 { point [ 0 0 0, 1.5 -1 0, 1 10.5 0, -2.5 1 0 ] }
+  IndexedFaceSet { coordIndex [ 0, 1, 2, -1, 0, 2, 3, -1 ] }
+  DrawStyle { style FILLED }
+  Cylinder { radius 0.5 parts ( SIDES | TOP ) }
+  Info { string "it’s a {scene}" }
+  Text2 { string [ "one two", "style" ] justification CENTER }
+  Rotor { on FALSE }
+}
+Translation { translation = USE hip . translation }
+USE body
+"#;
+
+const VRML97: &str = r#"#VRML V2.0 utf8
+PROTO Leg [ field SFVec3f at 0 -1.5 0 exposedField SFFloat size 0.5 field MFVec3f corners [ ] ] {
+  Transform { translation IS at children [
+    Shape { geometry Sphere { radius IS size } }
+    Shape { appearance NULL geometry IndexedFaceSet { solid FALSE coord Coordinate { point IS corners } coordIndex [ 0 1 2 -1 ] } }
+  ] }
+}
+WorldInfo { title "a b" info [ "c", "d e" ] }
+DEF body Transform { scale 1.5 -2 10 children [
+  DEF leg Leg { at 1.5 -2.5 3 size 1.25 corners [ 0 0 0, 1.5 0 0, 0 1.5 -1.5 ] }
+  USE leg
+] }
+DEF clock TimeSensor { loop TRUE startTime -0.25 }
+DEF way PositionInterpolator { key [ 0 0.5 1 ] keyValue [ 0 0 0 1.5 0.5 0 -2.5 0 1 ] }
+ROUTE clock.fraction_changed TO way.set_fraction
+ROUTE way.value_changed TO body.set_translation
+"#;
+
+fn read(text: &str) -> Document {
+    Document::from_text("scene.iv", text)
+}
+
+/// Where `old` stands outside comments and strings.
+fn places(clean: &str, old: &str) -> Vec<usize> {
+    let is_code = |&at: &usize| {
+        let line = clean[..at].rsplit('\n').next().unwrap();
+        !clean[at - line.len()..].starts_with('#') && line.matches('"').count().is_multiple_of(2)
+    };
+    clean.match_indices(old).map(|found| found.0).filter(is_code).collect()
+}
+
+/// The text with each change alone, and then with all. A change is an offset, a length and new text.
+fn spoilt(clean: &str, changes: &[(usize, usize, String)]) -> Vec<String> {
+    let with = |changes: &[(usize, usize, String)]| {
+        let mut text = clean.to_owned();
+        changes.iter().rev().for_each(|(at, len, new)| text.replace_range(*at..at + len, new));
+        text
+    };
+    assert!(!changes.is_empty());
+    changes.chunks(1).chain([changes]).map(with).collect()
+}
+
+fn swapped(clean: &str, old: &str, new: &str) -> Vec<String> {
+    spoilt(clean, &places(clean, old).into_iter().map(|at| (at, old.len(), new.into())).collect::<Vec<_>>())
+}
+
+/// Fails with each text that does not name the slip, or that its one fix does not make the clean one.
+#[track_caller]
+fn assert_mended(clean: &str, slip: Slip, texts: Vec<String>) {
+    assert_eq!(messages(&mut read(clean)), [""; 0]);
+    let fault = |text: &String| {
+        let mut document = read(text);
+        let found = document.diagnostics();
+        let told = found.iter().find(|found| found.hint.as_deref().and_then(Slip::told_by) == Some(slip));
+        let edits = told.and_then(|problem| assist::repair(&mut document, problem).ok());
+        let fixed = edit::apply_to_text(text, &edits.unwrap_or_default());
+        let line = fixed.lines().zip(clean.lines()).find(|(fixed, clean)| fixed != clean)?.0;
+        Some(format!("{line}  =>  {:?}", messages(&mut document).first()))
+    };
+    let faults: Vec<String> = texts.iter().filter_map(fault).collect();
+    assert!(faults.is_empty(), "{faults:#?}");
+}
+
+#[test]
+fn odd_spaces_and_line_ends_read_as_plain_ones() {
+    for clean in [INVENTOR, VRML97] {
+        let spaces = ["\u{a0}", "\u{202f}", "\u{3000}", " \u{200b}", "\u{feff} ", "\u{2060}\u{200e} ", "\t"];
+        let spaces = spaces.map(|space| clean.replace(' ', space));
+        let ends =
+            ["\r\n", "\r", "\r\r\n", "\u{b}", "\u{2028}", "\n\u{feff}"].map(|end| clean.replace('\n', end));
+        let heads = [format!("\u{feff}\u{200b}{clean}\u{1a}"), clean[..15].to_lowercase() + &clean[15..]];
+        for text in spaces.iter().chain(&ends).chain(&heads) {
+            let mut document = read(text);
+            assert_eq!(messages(&mut document), [""; 0], "{text:?}");
+            assert_eq!(document.info(), read(clean).info(), "{text:?}");
+        }
+    }
+}
+
+#[test]
+fn typographic_dashes_are_named_and_mended() {
+    for (clean, dash) in [INVENTOR, VRML97]
+        .into_iter()
+        .flat_map(|clean| ["−", "–", "– ", "\u{f796}"].map(|dash| (clean, dash)))
+    {
+        assert_mended(clean, Slip::Dashes, swapped(clean, "-", dash));
+    }
+    let sum = format!("{HEADER}Cube {{ width = Calculator {{ expression \"oa = 3 - a\" }} . oa }}");
+    assert_mended(&sum, Slip::Dashes, vec![sum.replace('-', "–")]);
+}
+
+#[test]
+fn typographic_quotes_are_named_and_mended() {
+    let pairs = [
+        ["“", "”"],
+        ["„", "“"],
+        ["«", "»"],
+        ["\"", "”"],
+        ["“", "\""],
+        ["‘", "’"],
+        ["'", "'"],
+        ["\u{f793}", "\u{f794}"],
+    ];
+    for (clean, pair) in [INVENTOR, VRML97].into_iter().flat_map(|clean| pairs.map(|pair| (clean, pair))) {
+        let quotes: Vec<usize> = clean.match_indices('"').map(|found| found.0).collect();
+        let curled = |ends: &[usize]| {
+            (ends[0], ends[1] + 1 - ends[0], [pair[0], &clean[ends[0] + 1..ends[1]], pair[1]].concat())
+        };
+        assert_mended(clean, Slip::Quotes, spoilt(clean, &quotes.chunks(2).map(curled).collect::<Vec<_>>()));
+    }
+}
+
+#[test]
+fn bullets_and_invisible_characters_inside_words_and_numbers_are_named_and_mended() {
+    for clean in [INVENTOR, VRML97] {
+        assert_mended(clean, Slip::Bullets, swapped(clean, "DEF", "• DEF"));
+        for (whole, cut) in [
+            ("10", "1\u{200b}0"),
+            (".5", ".\u{feff}5"),
+            ("Transform", "Trans\u{ad}form"),
+            ("radius", "rad\u{200b}ius"),
+        ] {
+            assert_mended(clean, Slip::Invisible, swapped(clean, whole, cut));
+        }
+    }
+}
+
+#[test]
+fn decimal_commas_are_named_and_mended() {
+    for clean in [INVENTOR, VRML97] {
+        // A writer of decimal commas puts them into all the numbers of a field.
+        let commas = |line: &str| {
+            let digit_follows = |at: &usize| line.as_bytes()[at + 1].is_ascii_digit();
+            let mut text = line.to_owned();
+            places(line, ".")
+                .into_iter()
+                .filter(digit_follows)
+                .for_each(|at| text.replace_range(at..=at, ","));
+            text
+        };
+        let lines = clean.lines().map(|line| (clean.find(line).unwrap(), line.len(), commas(line)));
+        let changes: Vec<_> = lines.filter(|(at, len, new)| clean[*at..at + len] != *new).collect();
+        assert_mended(clean, Slip::Commas, spoilt(clean, &changes));
+    }
+    let late = format!("Coordinate3 {{ point [ {}0.5 0.5 0.5 ] }}", "1 2 3, ".repeat(3000));
+    for body in [
+        &late,
+        "Material { transparency [ 0.5 ] shininess [ 0.05 ] }",
+        "Material { diffuseColor [ 0.8 0.2 0.2 ] }",
+        "LOD { range [ 2.5, 10.5 ] }",
+        "TextureCoordinate2 { point [ 0.5 0.5, 1.5 0.5 ] }",
+        "TextureCoordinate2 { point [ 0.5 0.25 ] }",
+        "Coordinate3 { point [ 0.5, 1.5, 2.5, 1, 2, 3 ] }",
+        "Coordinate3 { point [ 0 0 0.5, 0 0 1.5, 0 0 2.5 ] }",
+        "Translation { translation 0.5,1.5,2.5 }",
+        "MatrixTransform { matrix 1 0 0 0  0 1 0 0  0 0 1 0  0.5 0 0 1 }",
+    ] {
+        assert_mended(
+            &format!("{HEADER}{body}"),
+            Slip::Commas,
+            vec![format!("{HEADER}{}", body.replace('.', ","))],
+        );
+    }
+    let typed = format!("{HEADER}Coordinate3 {{ point [ 0.25 0 0, 1.5 2.5 0, 1.5 0 0 ] }}");
+    assert_mended(&typed, Slip::Commas, vec![typed.replace(".5", ",5")]);
+}
+
+#[test]
+fn commas_that_only_separate_numbers_get_no_message() {
+    for body in [
+        "Coordinate3 { point [ 0,0,0, 1,0,0, 1,1,0 ] }",
+        "Coordinate3 { point [0,0,0,1,0,0,1,\n1,0] }",
+        "Coordinate3 { point [ 0 0 0,1 0 0,1 1 0,5 5 5 ] }",
+        "Coordinate3 { point [ 0,-1,0, -1,2,-3 ] }",
+        "TextureCoordinate2 { point [ 0,0 1,0 1,1 0,1 ] } TextureCoordinate2 { point [ 0,0, 4,0, 4,4 ] }",
+        "NurbsProfile { knotVector [ 0,0, 1,1 ] } NurbsProfile { knotVector [ 0,0,0, 1,2,3,3,3 ] }",
+        "LOD { range [ 10,50 ] } Material { transparency [ 0,0.5 ] }",
+        "Translation { translation 1,2,3 }",
+        "#VRML V2.0 utf8\nScalarInterpolator { key [0,1] keyValue [0,5] }",
+        "#VRML V2.0 utf8\nPROTO P [ field SFVec3f at 0 0 0 field MFVec3f all [ ] ] { Group { } } P { at 1,2,3 all [ 0 0 0,1 2 3 ] }",
+    ] {
+        assert_eq!(messages(&mut open(body)), [""; 0], "{body}");
+    }
+}
+
+#[test]
+fn wrong_letter_case_is_named_and_mended() {
+    let capital = |word: &str| word[..1].to_uppercase() + &word[1..].to_lowercase();
+    for clean in [INVENTOR, VRML97] {
+        let is_letter = |c: char| c.is_ascii_alphanumeric() || c == '_';
+        let starts = places(clean, "")
+            .into_iter()
+            .filter(|&at| clean[at..].starts_with(char::is_alphabetic) && !clean[..at].ends_with(is_letter));
+        // A name is right in whatever way it is first written.
+        let gives_name = |at: &usize| {
+            ["DEF ", "PROTO ", "Vec3f ", "Float "].iter().any(|word| clean[..*at].ends_with(word))
+        };
+        let words: Vec<(usize, &str)> = starts
+            .filter(|at| !gives_name(at))
+            .map(|at| (at, clean[at..].split(|c| !is_letter(c)).next().unwrap()))
+            .collect();
+        for change in [str::to_lowercase, str::to_uppercase, capital] {
+            let changes = words.iter().filter(|(_, word)| change(word) != *word);
+            let changes: Vec<_> = changes.map(|&(at, word)| (at, word.len(), change(word))).collect();
+            assert_mended(clean, Slip::Case, spoilt(clean, &changes));
+        }
+    }
+}
+
+#[test]
+fn formats_that_are_not_plain_text_are_named() {
+    let clean = format!("{HEADER}Cube {{ }}\n");
+    let wide =
+        |unit: fn(u16) -> [u8; 2]| String::from_utf8(clean.encode_utf16().flat_map(unit).collect()).unwrap();
+    assert_mended(&clean, Slip::Zeros, vec![wide(u16::to_le_bytes), wide(u16::to_be_bytes)]);
+    assert!(messages(&mut read("{\\rtf1\\ansi Cube \\{ \\} }"))[0].contains("rich text"));
+}
+
+#[cfg(feature = "cli")]
+#[test]
+fn a_file_on_the_disk_is_found_in_any_letter_case() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::create_dir(folder.path().join("Parts")).unwrap();
+    std::fs::write(folder.path().join("Parts/arm.IV"), format!("{HEADER}Cube {{ }}")).unwrap();
+    std::fs::write(folder.path().join("a.iv"), format!("{HEADER}File {{ name \"parts\\Arm.iv\" }}")).unwrap();
+    let mut document = Document::open(folder.path().join("a.iv")).unwrap();
+    assert_eq!((document.info().area, document.diagnostics()), (24.0, vec![]));
+}
