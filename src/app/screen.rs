@@ -47,6 +47,10 @@ impl Screen {
         Ok(Self { gpu, surface, config, renderer, backlog: Backlog::of(&canvas), is_lost: false })
     }
 
+    pub fn warm_up_outline(&mut self) {
+        self.renderer.warm_up_outline();
+    }
+
     pub fn backend(&self) -> &'static str {
         if matches!(self.backlog, Backlog::WebGl(..)) { "webgl2" } else { "webgpu" }
     }

@@ -69,6 +69,12 @@ pub fn set_screen(screen: Option<Screen>) {
     request_frame();
 }
 
+pub fn warm_up_outline() {
+    if let Some(screen) = &mut *viewer().screen.borrow_mut() {
+        screen.warm_up_outline();
+    }
+}
+
 /// The colour of a level of the hierarchy, for overlays.
 pub fn level_color(level: usize) -> [f32; 3] {
     viewer().level_colors.get()[level % level::COLORS]

@@ -4,7 +4,7 @@
 
 use ivlab::document::Document;
 
-use crate::{host, update};
+use crate::{host, update, viewer};
 
 const ROUNDS: usize = 12;
 const SIDE: usize = 48;
@@ -45,4 +45,5 @@ pub async fn run() {
         document.edit("rehearsal.iv", text.len()..text.len(), " ");
         document.picture();
     }
+    viewer::warm_up_outline();
 }

@@ -73,12 +73,15 @@ impl Variant {
 
     /// What a scene of plain, opaque shapes is drawn with.
     pub fn common() -> impl Iterator<Item = Self> {
-        let (layout, topology) = (Layout::Plain, Topology::Triangles);
         [Mode::Solid, Mode::Depth, Mode::Color]
             .into_iter()
             .flat_map(|mode| [(mode, Cull::None), (mode, Cull::Clockwise)])
             .chain([(Mode::Color, Cull::Anticlockwise)])
-            .map(move |(mode, cull)| Self { layout, topology, mode, cull, effects: false, slope: 0 })
+            .map(|(mode, cull)| Self::plain(mode, cull))
+    }
+
+    pub fn plain(mode: Mode, cull: Cull) -> Self {
+        Self { layout: Layout::Plain, topology: Topology::Triangles, mode, cull, effects: false, slope: 0 }
     }
 
     pub fn writes_depth(self) -> bool {

@@ -8,7 +8,7 @@ use super::frame::Frame;
 use super::looks::Looks;
 use super::meshes::Meshes;
 use super::outline::Mask;
-use super::pipelines::{DEPTH_FORMAT, Mode, Pipelines, SAMPLES, Variant};
+use super::pipelines::{Cull, DEPTH_FORMAT, Mode, Pipelines, SAMPLES, Variant};
 use super::plan::{OUTLINED, Plan};
 use super::table::Table;
 use super::visible::{self, Frustum, Overlap};
@@ -96,6 +96,14 @@ impl Renderer {
             self.pipelines.scene(variant);
         }
         self.pipelines.guides();
+    }
+
+    /// Compiles the pipelines that the first selection needs.
+    pub fn warm_up_outline(&mut self) {
+        for cull in [Cull::None, Cull::Clockwise] {
+            self.pipelines.scene(Variant::plain(Mode::Mask, cull));
+        }
+        self.pipelines.outline();
     }
 
     /// Draws into `target`, which has the view's size, and submits. See [`Gpu::take_error`] for failures.
