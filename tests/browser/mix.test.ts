@@ -6,7 +6,18 @@ import { test } from "node:test";
 
 import type { Page } from "playwright-core";
 
-import { difference, eventually, HEADER, load, picture, profile, reload, text, visit } from "./harness";
+import {
+  addStyle,
+  difference,
+  eventually,
+  HEADER,
+  load,
+  picture,
+  profile,
+  reload,
+  text,
+  visit,
+} from "./harness";
 
 const STEPS = Number(process.env.MIX_STEPS ?? 40);
 const SEED = Number(process.env.MIX_SEED ?? 1);
@@ -124,6 +135,10 @@ test(`the scene equals a fresh read through ${STEPS} steps, and memory stays fla
   for (const each of [page, fresh])
     await each.getByRole("button", { name: "Side panel", exact: true }).click();
   await load(page, SCENE);
+  // The second page draws small frames, except when its picture is compared.
+  await addStyle(fresh, ".small canvas { width: 16px !important; height: 16px !important }");
+  const shrink = (on: boolean) => fresh.evaluate((on) => document.body.classList.toggle("small", on), on);
+  await shrink(true);
   const tools = await page.context().newCDPSession(page);
   const memory: { wasm: number; heap: number; nodes: number }[] = [];
   const changes = Object.fromEntries(Object.keys(MOVES).map((name) => [name, 0]));
@@ -153,8 +168,10 @@ test(`the scene equals a fresh read through ${STEPS} steps, and memory stays fla
       }
     };
     await undoUntil(async () => !(await isBroken()));
+    await shrink(false);
     await load(fresh, await text(page));
     await assertSamePicture(page, fresh);
+    await shrink(true);
     pictures++;
     await undoUntil(async () => (await text(page)) === SCENE);
     before = SCENE;
@@ -165,6 +182,7 @@ test(`the scene equals a fresh read through ${STEPS} steps, and memory stays fla
       await tools.send("Memory.getDOMCounters"),
     ];
     memory.push({ wasm, heap: usedSize, nodes });
+    if (process.env.MIX_STEPS) console.log(`step ${step}:`, JSON.stringify({ ...memory.at(-1), changes }));
   }
 
   t.diagnostic(JSON.stringify({ changes, pictures, memory }));
