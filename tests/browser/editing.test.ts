@@ -166,8 +166,8 @@ test("the tree's keys and menu change the text, and each is undone to the byte",
 test("the inspector edits a shared node, makes it unique, and leads to what it inherits", async (t) => {
   const page = await start(t, SHAPES);
   await page.setViewportSize({ width: 1200, height: 600 });
-  await page.getByRole("button", { name: "Side panel" }).click();
   await row(page, 10).click();
+  await page.getByRole("button", { name: "Side panel" }).click();
   await page.getByText("changes 2 instances").waitFor();
   const width = page.getByRole("textbox", { name: "width" });
   const from = await grab(page, width);

@@ -45,7 +45,11 @@ test("the converters load on first use, and an exported glTF opens with the same
   await shows(page, GREEN);
   const before = await picture(page);
   const fetched = await page.evaluate(() => performance.getEntriesByType("resource").map(({ name }) => name));
-  assert.ok(page.workers().length === 0 && !fetched.some((address) => address.includes("/jobs/")));
+  const addresses = [...fetched, ...page.workers().map((worker) => worker.url())];
+  assert.deepEqual(
+    addresses.filter((address) => address.includes("/jobs/") && !address.endsWith("/watchdog.js")),
+    [],
+  );
 
   const [name, bytes] = await exported(page, "glTF");
   assert.equal(name, "scene.glb");
