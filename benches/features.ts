@@ -68,9 +68,9 @@ function grading(): number {
   return toolTime(["grade", "boat", "--exercise", "launch", folder], 1, [0, 1]);
 }
 
-export async function measureFeatures(site: string, seed: string): Promise<void> {
+export async function measureFeatures(site: string, seed: string, scale: string): Promise<void> {
   const large = ["nodes", "parts", "instances"];
-  const files = ["boat.iv", ...large.map((scene) => makeScene(scene, seed, "1", false))];
+  const files = ["boat.iv", ...large.map((scene) => makeScene(scene, seed, scale, false))];
   copyFileSync("assets/examples/boat.iv", join(FOLDER, "boat.iv"));
   const [browser, scenes] = [await launch("webgl2"), await serveFolder(FOLDER)];
   const columns: Times[] = [];

@@ -28,7 +28,7 @@ const [scenes, backends] = [
 ];
 const parts: Record<string, () => Promise<void>> = {
   targets: () => measureTargets(site, { seed, scale, scenes, backends, withThree: !options["no-three"] }),
-  features: () => measureFeatures(site, seed),
+  features: () => measureFeatures(site, seed, scale),
   growth: () => measureGrowth(site, scenes, seed),
 };
 

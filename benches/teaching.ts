@@ -34,10 +34,18 @@ export async function measureTeaching(page: Page, busy: Busy): Promise<[string, 
     for (let step = 0; round === 0 && step < 8; step++) await press("Back");
     await press("Back");
   });
-  while ((await page.locator(".said").innerText()).slice(0, 4) !== "Draw") await press("Back");
+  const backToShape = async (): Promise<void> => {
+    while (!(await page.locator(".said").innerText()).startsWith("Draw")) await press("Back");
+  };
+  await backToShape();
   await press("Matrices");
   await time("chain: other notation", (round) => press(round % 2 ? "Columns" : "Rows"));
-  await time("chain: ghost", (round) => page.locator(".term").nth(round).dispatchEvent("pointerenter"));
+  await time("chain: ghost", (round) =>
+    page
+      .locator(".term")
+      .nth(round % 2 ? 0 : -1)
+      .dispatchEvent("pointerenter"),
+  );
   await press("Readings");
   await time("readings: one frame", (round) => slide(round + 0.5));
   await press("Insert");
@@ -48,5 +56,8 @@ export async function measureTeaching(page: Page, busy: Busy): Promise<[string, 
   await press("Steps");
   await press("Why here, why this colour?");
   await time("why: other shape", pick);
+  await press("Stepper");
+  await press("End");
+  await backToShape();
   return times;
 }
