@@ -61,7 +61,7 @@ fn built_in(name: &str) -> Option<Lesson> {
 /// A workspace without a lesson is a scene to match.
 fn in_memory(files: Files) -> Result<Lesson, String> {
     let list = || files.by_name.clone().into_iter().collect();
-    Lesson::from_files(list()).map_or_else(|| Ok(Lesson::matching(files.main(None)?, list())), Ok)
+    Lesson::from_files(list()).map_or_else(|| Ok(Lesson::matching(files.main()?, list())), Ok)
 }
 
 /// Reads only the files that the lesson names, since its folder may hold a whole course.

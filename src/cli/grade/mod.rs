@@ -3,12 +3,18 @@
 mod exercise;
 mod submission;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+use ivlab::document::{Diagnostic, Document};
+use ivlab::syntax::{Severity, quote};
 use ivlab::teach::lesson::{Checker, Flaw, Lesson, Problem, Step, Verdict};
 
 use self::submission::Submission;
 use crate::{Outcome, output, report};
+
+/// Without it, Excel reads a file in the system's old code page and garbles students' names.
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+const MAX_WARNINGS: usize = 3;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -51,9 +57,17 @@ struct Row {
     feedback: Vec<Remark>,
 }
 
+#[derive(Clone, Copy, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Kind {
+    Warning,
+    #[serde(untagged)]
+    Flaw(Flaw),
+}
+
 #[derive(serde::Serialize)]
 struct Remark {
-    kind: Flaw,
+    kind: Kind,
     message: String,
 }
 
@@ -61,19 +75,46 @@ impl Row {
     fn new(file: String, checked: Result<Verdict, String>, parts: usize) -> Self {
         let (matched, parts, feedback): (_, _, Vec<_>) = match checked {
             Ok(Verdict { findings, matched, parts, .. }) => {
-                let remarks =
-                    findings.into_iter().map(|found| Remark { kind: found.flaw, message: found.message });
+                let remarks = findings
+                    .into_iter()
+                    .map(|found| Remark { kind: Kind::Flaw(found.flaw), message: found.message });
                 (matched, parts, remarks.collect())
             }
-            Err(message) => (0, parts, vec![Remark { kind: Flaw::Broken, message }]),
+            Err(message) => (0, parts, vec![Remark { kind: Kind::Flaw(Flaw::Broken), message }]),
         };
         let result = match feedback.first().map(|remark| remark.kind) {
             None => Grade::Pass,
-            Some(Flaw::Broken | Flaw::Limit) => Grade::Error,
+            Some(Kind::Flaw(Flaw::Broken | Flaw::Limit)) => Grade::Error,
             Some(_) => Grade::Fail,
         };
         Self { file, result, matched, parts, feedback }
     }
+}
+
+/// A misspelt node or field is only a warning, and is often why a part is out of place.
+fn warnings(document: &mut Document) -> Vec<Remark> {
+    let all = document.diagnostics().into_iter();
+    // What marks no text, as a missing header does, moves no part.
+    let marked = all.filter(|found| found.severity == Severity::Warning && !found.span.is_empty());
+    let remark = |Diagnostic { file, line, message, hint, .. }| {
+        let place = if file == document.main() { String::new() } else { format!(" of {}", quote(&file)) };
+        let words = [Some(message), hint].into_iter().flatten().collect::<Vec<String>>().join("; ");
+        let stop = if words.ends_with('?') { "" } else { "." };
+        Remark { kind: Kind::Warning, message: format!("Line {line}{place}: {words}{stop}") }
+    };
+    marked.take(MAX_WARNINGS).map(remark).collect()
+}
+
+fn grade(checker: &mut Checker, Submission { name, files }: Submission) -> Row {
+    let mut document = match files.and_then(|files| files.open(checker)) {
+        Ok(document) => document,
+        Err(cause) => return Row::new(name, Err(cause), checker.parts()),
+    };
+    let mut row = Row::new(name, Ok(checker.check(&mut document)), checker.parts());
+    if row.result == Grade::Fail {
+        row.feedback.extend(warnings(&mut document));
+    }
+    row
 }
 
 pub fn run(args: &Args) -> Outcome {
@@ -92,17 +133,18 @@ pub fn run(args: &Args) -> Outcome {
     };
     let mut rows = Vec::new();
     for path in &args.files {
-        submission::each(path, &args.output, &mut |Submission { name, files }| {
-            let checked = files.and_then(|files| files.open(checker.start())).map(|mut document| {
-                checker.hand_out(&mut document);
-                checker.check(&mut document)
-            });
-            rows.push(Row::new(name, checked, checker.parts()));
-        });
+        submission::each(path, &args.output, &mut |submission| rows.push(grade(&mut checker, submission)));
     }
-    output::write(&args.output, &if args.json { output::json(&rows)?.into_bytes() } else { csv(&rows)? })?;
-    let passed = rows.iter().filter(|row| row.result == Grade::Pass).count();
-    report::line(&format!("{passed} of {} passed", rows.len()));
+    let table = match args.json {
+        true => output::json(&rows)?.into_bytes(),
+        false if args.output == Path::new("-") => csv(&rows)?,
+        false => [BYTE_ORDER_MARK, &csv(&rows)?].concat(),
+    };
+    output::write(&args.output, &table)?;
+    let count = |grade| rows.iter().filter(|row| row.result == grade).count();
+    let (passed, errors) = (count(Grade::Pass), count(Grade::Error));
+    let unchecked = if errors == 0 { String::new() } else { format!(", and {errors} could not be checked") };
+    report::line(&format!("{passed} of {} passed{unchecked}", rows.len()));
     Ok(passed == rows.len())
 }
 

@@ -7,16 +7,19 @@ use std::path::{Path, PathBuf};
 
 use ivlab::document::Document;
 use ivlab::exchange::arrange::{base_name, choose_main, gather};
+use ivlab::exchange::format::ending;
 use ivlab::exchange::{Error, File, archive, bundle, link};
-use ivlab::syntax;
-use ivlab::teach::lesson::assemble;
+use ivlab::syntax::{self, quote};
+use ivlab::teach::lesson::{Checker, assemble};
 
 use crate::{open, output};
 
 /// For all the files of one submission, unpacked.
 const MAX_BYTES: usize = link::MAX_BYTES;
 const MAX_FILES: usize = 1000;
-const SCENE_ENDINGS: [&str; 5] = [".iv", ".wrl", ".wrz", ".vrml", ".gz"];
+const MAX_SENDER: usize = 100;
+const SCENE_ENDINGS: [&str; 5] = ["iv", "wrl", "wrz", "vrml", "gz"];
+const REPORT_ENDINGS: [&str; 6] = ["pdf", "doc", "docx", "odt", "rtf", "pages"];
 
 pub struct Submission {
     pub name: String,
@@ -55,39 +58,86 @@ impl Files {
 
     fn of_many(mut files: Vec<File<'static>>) -> Result<Self, String> {
         // An archive inside would be unpacked to the page's far higher limit.
-        files.retain(|file| !archive::is_zip(&file.bytes));
+        files.retain(|file| !archive::is_zip(&file.bytes) && !is_report(file));
         let mut files = gather(files).map_err(|error| error.to_string())?;
         let stated = bundle::take_manifest(&mut files).map(|manifest| manifest.main);
         Self::new(files, stated)
     }
 
-    /// The file that is drawn: the stated one, the one that is named as the exercise's start, or the likeliest.
-    pub fn main(&self, start: Option<&str>) -> Result<&str, String> {
-        let names = || self.by_name.keys().map(String::as_str);
-        let stated = names().find(|name| Some(*name) == self.stated.as_deref());
-        let namesakes = names().filter(|name| Some(base_name(name)) == start.map(base_name));
-        let likeliest = || {
-            let is_scene =
-                |name: &str| SCENE_ENDINGS.iter().any(|end| name.to_ascii_lowercase().ends_with(end));
-            let has_scene = names().any(is_scene);
-            let scenes = self.by_name.iter().filter(|file| is_scene(file.0) || !has_scene);
-            let texts =
-                scenes.map(|(name, bytes)| (name.as_str(), str::from_utf8(bytes).unwrap_or("#Inventor")));
-            choose_main(&texts.collect::<Vec<_>>())
-        };
-        let main = stated.or_else(|| namesakes.min_by_key(|name| name.len())).or_else(likeliest);
-        main.ok_or("It holds no scene.".into())
+    fn stated(&self) -> Option<&str> {
+        self.stated.as_deref().filter(|name| self.by_name.contains_key(*name))
     }
 
-    pub fn open(&self, start: Option<&str>) -> Result<Document, String> {
-        assemble(self.main(start)?, &self.by_name)
+    fn scenes(&self) -> Vec<&str> {
+        let is_scene = |(name, bytes): &(&String, &Vec<u8>)| {
+            SCENE_ENDINGS.contains(&&*ending(name)) || has_header(bytes)
+        };
+        self.by_name.iter().filter(is_scene).map(|file| file.0.as_str()).collect()
     }
+
+    /// The likeliest of `scenes` to be drawn, or of all files if there is none.
+    fn likeliest(&self, scenes: &[&str]) -> Result<&str, String> {
+        let files = self.by_name.iter().filter(|file| scenes.is_empty() || scenes.contains(&&**file.0));
+        let texts = files.map(|(name, bytes)| (name.as_str(), str::from_utf8(bytes).unwrap_or("#Inventor")));
+        choose_main(&texts.collect::<Vec<_>>()).ok_or("It holds no scene.".into())
+    }
+
+    /// The file that is drawn: the stated one, or the likeliest.
+    pub fn main(&self) -> Result<&str, String> {
+        self.stated().map_or_else(|| self.likeliest(&self.scenes()), Ok)
+    }
+
+    /// The answer, with the files that the exercise hands out. Where another scene could as well be the
+    /// answer, a guess might give a wrong grade, so none is made.
+    pub fn open(&self, checker: &Checker) -> Result<Document, String> {
+        let mut scenes = self.scenes();
+        if scenes.iter().any(|name| !checker.hands_out(name)) {
+            scenes.retain(|name| !checker.hands_out(name));
+        }
+        let is_namesake = |name: &&String| Some(base_name(name)) == checker.start().map(base_name);
+        let namesake = self.by_name.keys().filter(is_namesake).min_by_key(|name| name.len());
+        let main = self.stated().or(namesake.map(String::as_str));
+        let main = main.map_or_else(|| self.likeliest(&scenes), Ok)?;
+        if self.by_name[main].is_empty() {
+            return Err(format!("{} is empty.", quote(main)));
+        }
+        let mut document = assemble(main, &self.by_name)?;
+        checker.hand_out(&mut document);
+        // The start's name settles it among the scenes in its folder, but not against another student's.
+        let folder = namesake.map(|name| &name[..name.len() - base_name(name).len()]);
+        let is_settled = |name: &str| folder.is_some_and(|folder| name.starts_with(folder));
+        scenes.retain(|name| !is_settled(name) && document.names().all(|used| used != *name));
+        if let Some(rival) = scenes.first().filter(|_| self.stated().is_none()) {
+            return Err(format!(
+                "It holds several scenes, such as {} and {}, and does not say which is the answer. \
+                 Unpack it if it is an archive, and grade its files or folders one by one.",
+                quote(main),
+                quote(rival)
+            ));
+        }
+        Ok(document)
+    }
+}
+
+fn has_header(bytes: &[u8]) -> bool {
+    bytes.starts_with(b"#Inventor") || bytes.starts_with(b"#VRML")
+}
+
+fn is_report(file: &File) -> bool {
+    REPORT_ENDINGS.contains(&&*ending(&file.name)) && !has_header(&file.bytes)
+}
+
+/// The cells of a table's line that are no links, which tell whose link it is.
+fn sender(line: &str) -> String {
+    let cells = line.split([',', ';', '\t']).map(|cell| cell.trim_matches([' ', '"']));
+    let words = cells.filter(|cell| !cell.is_empty() && !cell.contains("#v") && !cell.contains("://"));
+    words.flat_map(|cell| [" ", cell]).flat_map(str::chars).take(MAX_SENDER).collect()
 }
 
 /// The share links in a text, each with its line. A scene has none, whatever its comments hold.
 pub fn links(text: &str) -> Vec<(usize, &str)> {
     let (mut found, mut line) = (Vec::new(), 1);
-    if text.starts_with("#Inventor") || text.starts_with("#VRML") {
+    if has_header(text.as_bytes()) {
         return found;
     }
     for (piece, is_first) in text.split('#').zip([true].into_iter().chain(std::iter::repeat(false))) {
@@ -136,8 +186,10 @@ pub fn each(path: &Path, output: &Path, visit: &mut dyn FnMut(Submission)) {
 /// Whether a file is an earlier output, or empty. Any other is a submission, and is not to be replaced.
 fn holds_grades(path: &Path) -> bool {
     let starts = [&b"file,result,"[..], b"[{\"file\":"];
-    ivlab::document::read_file(path)
-        .is_ok_and(|bytes| bytes.is_empty() || starts.iter().any(|start| bytes.starts_with(start)))
+    ivlab::document::read_file(path).is_ok_and(|bytes| {
+        let text = bytes.strip_prefix(super::BYTE_ORDER_MARK).unwrap_or(&bytes);
+        bytes.is_empty() || starts.iter().any(|start| text.starts_with(start))
+    })
 }
 
 /// By name, and without what file managers hide. A symbolic link is not followed.
@@ -149,7 +201,8 @@ fn entries(folder: &Path) -> Result<Vec<(PathBuf, std::fs::FileType)>, String> {
             .collect()
     };
     let mut entries = list().map_err(|error| format!("cannot read {}: {error}", open::name_of(folder)))?;
-    let is_hidden = |name: &str| name.starts_with('.') || name == "__MACOSX";
+    let is_hidden =
+        |name: &str| name.starts_with('.') || ["__MACOSX", "Thumbs.db", "desktop.ini"].contains(&name);
     entries.retain(|(path, _)| !is_hidden(&path.file_name().unwrap_or_default().to_string_lossy()));
     entries.sort_by(|a, b| a.0.cmp(&b.0));
     Ok(entries)
@@ -170,19 +223,29 @@ fn of_file(name: String, path: &Path, visit: &mut dyn FnMut(Submission)) {
 }
 
 fn of_bytes(name: String, file: File<'static>, visit: &mut dyn FnMut(Submission)) {
+    if is_report(&file) {
+        let cause = format!("{} is a document, not a scene.", quote(&file.name));
+        return visit(Submission { name, files: Err(cause) });
+    }
     if archive::is_zip(&file.bytes) {
         return visit(Submission { name, files: Files::of_archive(&file.bytes) });
     }
     let imported = (!syntax::is_packed(&file.bytes)).then(|| syntax::import(&*file.bytes).ok()).flatten();
-    match &links(imported.as_ref().map_or("", |imported| &imported.text))[..] {
+    let text = imported.as_ref().map_or("", |imported| &imported.text);
+    match &links(text)[..] {
         [] => visit(Submission { name, files: Files::new(vec![file], None) }),
         [(_, link)] => visit(Submission { name, files: Files::of_link(link) }),
         many if many.len() > MAX_FILES => {
             visit(Submission { name, files: Err(format!("It has more than {MAX_FILES} links.")) });
         }
         many => {
-            for (line, link) in many {
-                visit(Submission { name: format!("{name}:{line}"), files: Files::of_link(link) });
+            let mut lines = text.lines().zip(1..);
+            for on_line in many.chunk_by(|a, b| a.0 == b.0) {
+                let Some((words, line)) = lines.find(|line| line.1 == on_line[0].0) else { break };
+                let name = format!("{name}:{line}{}", sender(words));
+                for (_, link) in on_line {
+                    visit(Submission { name: name.clone(), files: Files::of_link(link) });
+                }
             }
         }
     }
@@ -205,6 +268,10 @@ fn of_folder(name: String, folder: &Path, visit: &mut dyn FnMut(Submission)) {
                     files.push(File::new(open::name_of(path.strip_prefix(folder).unwrap_or(&path)), bytes));
                 }
             }
+        }
+        // A report beside the answer does not make it one of several files.
+        if !files.iter().all(is_report) {
+            files.retain(|file| !is_report(file));
         }
         Ok(files)
     };

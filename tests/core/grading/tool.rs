@@ -68,7 +68,7 @@ fn each_submission_gets_its_row_whatever_it_holds() {
     let rows: Vec<serde_json::Value> = serde_json::from_str(&json).unwrap();
     let results: Vec<_> = rows.iter().map(|row| row["result"].as_str().unwrap()).collect();
     assert_eq!(results.join(" "), submissions.map(|submission| submission.2).join(" ") + " error", "{json}");
-    assert_eq!((status, &*stderr), (1, "6 of 16 passed\n"));
+    assert_eq!((status, &*stderr), (1, "6 of 16 passed, and 8 could not be checked\n"));
     let message = "The part that should be `Box` is 1 too far along +x.";
     let feedback = serde_json::json!([{ "kind": "moved", "message": message }]);
     assert_eq!(
@@ -76,7 +76,50 @@ fn each_submission_gets_its_row_whatever_it_holds() {
         serde_json::json!({ "file": "in/b.iv", "result": "fail", "matched": 0, "parts": 1, "feedback": feedback })
     );
     assert_eq!(rows[8]["feedback"][0]["message"], "The files hold more than the limit of 32 MB.");
-    assert_eq!(rows[14]["file"], "in/n.csv:2");
+    assert_eq!(rows[14]["file"], "in/n.csv:2 Bob");
+}
+
+/// The row of a student's folder with these files, from its result on.
+fn row_of(files: &[(&str, &[u8])]) -> String {
+    let course = course();
+    files.iter().for_each(|(name, bytes)| put(course.path(), &format!("in/a/{name}"), bytes));
+    let (_, csv, _) = run(course.path(), "grade week in", "");
+    csv.split_once("in/a,").unwrap().1.trim_end().into()
+}
+
+#[test]
+fn no_guess_is_made_among_several_scenes() {
+    let (right, wrong) = (&*scene(RIGHT), &*scene("Cone {}"));
+    for [one, other] in
+        [["draft.iv", "final.iv"], ["Ann/start.iv", "Bob/start.iv"], ["Ann/start.iv", "Bob/mine.iv.txt"]]
+    {
+        let class = archive::pack(&[File::new(one, right), File::new(other, wrong)]).unwrap();
+        for row in [row_of(&[(one, wrong), (other, right)]), row_of(&[("all.zip", &class)])] {
+            assert!(row.starts_with("error,") && row.contains(&format!("`{one}` and `{other}`")), "{row}");
+        }
+    }
+    for (answer, other) in [("start.iv", "draft.iv"), ("start.iv", "old/start.iv"), ("z.iv", "unit.iv")] {
+        assert_eq!(row_of(&[(answer, right), (other, wrong)]), "pass,1,1,", "{other}");
+    }
+}
+
+#[test]
+fn a_report_is_no_answer_and_hides_none() {
+    let report = ("report.pdf", &b"%PDF-1.4"[..]);
+    assert_eq!(row_of(&[report]), "error,0,1,\"`report.pdf` is a document, not a scene.\"");
+    assert_eq!(row_of(&[("a.iv", b"")]), "error,0,1,`a.iv` is empty.");
+    let packed = archive::pack(&[File::new("a.iv", scene(RIGHT))]).unwrap();
+    for answer in [("a.zip", &*packed), ("link.txt", link_to("a.iv", scene(RIGHT)).as_bytes())] {
+        assert_eq!(row_of(&[answer, report, ("Thumbs.db", b"x")]), "pass,1,1,");
+    }
+}
+
+#[test]
+fn a_failure_comes_with_the_warnings_that_may_explain_it() {
+    let row = row_of(&[("a.iv", b"\nCube { widht 4 }")]);
+    let end = "Line 2: Cube has no field `widht`; did you mean `width`?";
+    assert!(row.starts_with("fail,") && row.contains(end) && !row.contains("header"), "{row}");
+    assert_eq!(row_of(&[("a.iv", b"Cube { width 4 colour 1 }")]), "pass,1,1,");
 }
 
 #[cfg(unix)]
@@ -102,7 +145,8 @@ fn the_table_runs_no_formula_and_is_no_submission() {
     for _ in 0..2 {
         assert_eq!(run(course.path(), "grade week in -o in/grades.csv", "").0, 0);
     }
-    assert_eq!(std::fs::read_to_string(course.path().join("in/grades.csv")).unwrap().lines().count(), 2);
+    let written = std::fs::read_to_string(course.path().join("in/grades.csv")).unwrap();
+    assert_eq!(written, "\u{feff}file,result,matched,parts,feedback\nin/a.iv,pass,1,1,\n");
     assert_eq!(run(course.path(), "grade week right.iv -o right.iv", "").0, 1);
     assert_eq!(std::fs::read(course.path().join("right.iv")).unwrap(), scene(RIGHT));
 }

@@ -11,6 +11,7 @@ use super::{Case, Finding, Flaw, Verdict, reuse};
 use crate::document::{Diagnostic, Document, Path};
 use crate::edit::model::parameters::{self, Parameters};
 use crate::edit::{self, number};
+use crate::exchange::arrange::base_name;
 use crate::scene::Need;
 use crate::syntax::{NodeId, quote};
 use crate::teach::lesson::read::unknown;
@@ -173,6 +174,11 @@ impl Checker {
     /// How many parts the target draws.
     pub fn parts(&self) -> usize {
         self.goals[0].parts.len()
+    }
+
+    /// Whether the exercise gives the student a file of this name, besides the start.
+    pub fn hands_out(&self, name: &str) -> bool {
+        self.handouts.keys().any(|handout| base_name(handout) == base_name(name))
     }
 
     /// Gives a submission those of the exercise's files that it includes and does not have.
