@@ -3,17 +3,20 @@
 //! A `USE` takes the latest `DEF` before it in its own file: as in Coin3D, names cross no file's
 //! border. Only the branches that hold a name or a reference are walked.
 
+mod includes;
 mod protos;
 mod routes;
+mod unknown;
 
 use std::ops::Range;
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::files::{self, Content, Files, Need};
+use self::unknown::{recast, stand_in};
+use super::files::{Content, Files};
 use super::{Definition, Scene, engines};
-use crate::schema::{Field, Kind, Role};
+use crate::schema::{Kind, Role};
 use crate::syntax::{Child, Flags, MAX_DEPTH, Node, NodeId, Note, Value, did_you_mean, quote};
 
 /// Past this many faults in one scene, no more time goes into guessing what was meant.
@@ -316,90 +319,6 @@ impl<'a> Pass<'a> {
         too_deep
     }
 
-    /// The file that the node names, and its root if it is a scene.
-    fn reference(&mut self, node: &Node, start: usize) -> Option<(Rc<str>, Option<Rc<Node>>)> {
-        let (field, need) = match node.kind {
-            Kind::File | Kind::WWWInline => (Field::name, Need::Scene),
-            Kind::Texture2 | Kind::Image => (Field::filename, Need::Image),
-            Kind::VRMLInline => (Field::url, Need::Scene),
-            Kind::VRMLImageTexture => (Field::url, Need::Image),
-            _ => return None,
-        };
-        let entry = node.entry(field)?;
-        let written = self.first_found(node.texts(field), need)?;
-        self.fetch(written, need, start + entry.value_start as usize..start + entry.end as usize)
-    }
-
-    /// Of the names for one file, the first that is at hand. A `#` and what follows it are left aside.
-    fn first_found<'t>(&mut self, mut names: Vec<&'t str>, need: Need) -> Option<&'t str> {
-        names.retain(|name| !name.is_empty());
-        let sought = files::sought(self.files, &self.includers, &names, need);
-        if !sought.is_empty() && self.scene.sought.last() != Some(&sought) {
-            self.scene.sought.push(sought);
-        }
-        let found = |name: &&&str| {
-            let file = name.rsplit_once('#').map_or(**name, |parts| parts.0);
-            names.len() == 1 || files::resolve(self.files, &self.includers, file, need).is_ok()
-        };
-        names.iter().find(found).or(names.first()).copied()
-    }
-
-    fn fetch(
-        &mut self,
-        written: &str,
-        need: Need,
-        span: Range<usize>,
-    ) -> Option<(Rc<str>, Option<Rc<Node>>)> {
-        self.protos.fetches += 1;
-        let name: Rc<str> = match files::resolve(self.files, &self.includers, written, need) {
-            Ok(name) => name.into(),
-            Err(missing) => {
-                let message = match missing.remote {
-                    true => format!("{} is on the network, and has not been fetched", quote(written)),
-                    false => format!("cannot find {}", quote(written)),
-                };
-                self.note(Note::warning(span, message));
-                if self.missed.insert(missing.name.clone()) {
-                    self.scene.missing.push(missing);
-                }
-                return None;
-            }
-        };
-        let fault = match (self.files.get(&name)?, need) {
-            (Content::Image(Ok(image)), Need::Image) => {
-                self.scene.images.insert(name.clone(), image);
-                return Some((name, None));
-            }
-            (Content::Image(Err(cause)), Need::Image) => format!("cannot be read: {cause}"),
-            (_, Need::Image) => "is not a PNG, JPEG, GIF or SGI image".into(),
-            // What is no scene stays out of the diagnostics, since it may be anything on the disk.
-            (Content::Scene(tree), _) if tree.is_scene() => return self.include(name, &tree.root, span),
-            _ => "is not an Inventor or VRML scene".into(),
-        };
-        self.note(Note::warning(span, format!("{} {fault}", quote(written))));
-        None
-    }
-
-    fn include(
-        &mut self,
-        name: Rc<str>,
-        root: &'a Rc<Node>,
-        span: Range<usize>,
-    ) -> Option<(Rc<str>, Option<Rc<Node>>)> {
-        if let Some(first) = self.includers.iter().position(|file| *file == name) {
-            let chain: Vec<&str> =
-                self.includers[first..].iter().chain([&name]).map(|file| &**file).collect();
-            self.note(Note::error(span, format!("{} includes itself", quote(&name))).hint(chain.join(" → ")));
-            return None;
-        }
-        let known = self.roots.get(&name).cloned();
-        if self.too_deep(known.as_ref().unwrap_or(root), span) {
-            return None;
-        }
-        let root = known.unwrap_or_else(|| self.file(name.clone(), root));
-        Some((name, Some(root)))
-    }
-
     fn check_connections(&mut self, node: &Node, start: usize) {
         for entry in &node.entries {
             let Value::Connection(connection) = &entry.value else { continue };
@@ -437,46 +356,4 @@ fn parts_in_text_order(node: &Node) -> Vec<(usize, &Child, bool)> {
     let mut parts: Vec<_> = marked.enumerate().map(|(index, (part, source))| (index, part, source)).collect();
     parts.sort_by_key(|part| part.1.start);
     parts
-}
-
-/// The type that an unknown node is drawn as, unless it has an `alternateRep`.
-fn stand_in(node: &Node) -> Option<Kind> {
-    if node.kind != Kind::Unknown || node.has(Field::alternateRep) {
-        return None;
-    }
-    match node.field_named("isA") {
-        Some(is_a) => node.texts(is_a).into_iter().find_map(Kind::named),
-        None => evident_parent(node),
-    }
-}
-
-/// The group or shape that an extension plainly derives from, as those that FreeCAD writes do.
-fn evident_parent(node: &Node) -> Option<Kind> {
-    let (name, declared) = (node.type_name(), node.declarations());
-    let has_fields_of = |kind: Kind| {
-        let is_declared = |field, ty| declared.iter().any(|own| own.field == field && own.ty == ty);
-        !declared.is_empty() && kind.spec().fields.iter().all(|spec| is_declared(spec.field, spec.ty))
-    };
-    let shapes = [Kind::IndexedFaceSet, Kind::IndexedLineSet, Kind::FaceSet, Kind::LineSet, Kind::PointSet];
-    let is_named_as = |kind: Kind| name.ends_with(kind.name().trim_start_matches("Indexed"));
-    if has_fields_of(Kind::Separator) || (node.is_described() && is_named_as(Kind::Selection)) {
-        return Some(Kind::Separator);
-    }
-    shapes.into_iter().find(|&kind| is_named_as(kind) && has_fields_of(kind))
-}
-
-/// Makes an unknown node one of `kind`. Its enums were read as words, since their values were unknown.
-fn recast(node: &mut Node, kind: Kind) {
-    node.kind = kind;
-    for entry in &mut node.entries {
-        if let (Value::Texts(words), Some(spec)) = (&entry.value, kind.field(entry.field))
-            && !spec.choices.is_empty()
-        {
-            let chosen = spec
-                .choices
-                .iter()
-                .filter(|choice| words.iter().any(|text| text.split(" | ").any(|word| word == choice.0)));
-            entry.value = Value::Ints([chosen.fold(0, |mask, choice| mask | choice.1)][..].into());
-        }
-    }
 }

@@ -2,6 +2,7 @@
 
 mod array;
 pub mod binary;
+mod change;
 mod encoding;
 mod fields;
 mod format;
@@ -12,6 +13,7 @@ mod layout;
 mod lexer;
 mod note;
 pub(crate) mod old;
+mod parsed;
 mod parser;
 mod portable;
 mod reuse;
@@ -24,6 +26,7 @@ mod values;
 mod vrml;
 mod write;
 
+pub use change::Change;
 pub use encoding::{
     ByteOrderMark, Encoding, ImportError, Imported, escaped_byte, export, import, import_within, is_packed,
     undecodable,
@@ -34,7 +37,7 @@ pub use highlight::{Highlight, head_len, highlight};
 pub use hints::{did_you_mean, quote};
 pub(crate) use lexer::{Lexer, Token};
 pub use note::{Note, Severity};
-pub use parser::{Change, Tree};
+pub use parsed::Tree;
 pub use portable::{Overrides, Portable, portable};
 pub use size::least_size;
 pub use slips::{Slip, explain};

@@ -1,103 +1,29 @@
 //! Reads nodes, recovering from each fault as near to it as possible.
 
-use std::collections::HashSet;
-use std::ops::Range;
 use std::rc::Rc;
 
-use super::hints::{self, did_you_mean, quote};
+use super::hints::{self, quote};
 use super::lexer::{Lexer, Token};
 use super::reuse::Reuse;
 use super::size::too_many_words;
 use super::slips::{self, Slip};
 use super::{
-    Binding, Child, Declaration, Dialect, Entry, Extra, Flags, MAX_DEPTH, Node, Note, Severity, Value, header,
+    Binding, Change, Child, Declaration, Entry, Extra, Flags, MAX_DEPTH, Node, Note, Severity, Tree, Value,
+    header,
 };
 use crate::schema::{Category, Element, Field, FieldType, Kind};
 
 /// Notes past this many in one node are dropped.
-const MAX_NOTES: usize = 20;
-/// The most errors, and the most warnings, that a text lists.
-const MAX_LISTED: usize = 200;
+pub(super) const MAX_NOTES: usize = 20;
 /// After this many errors, the rest of a text is not read.
 const MAX_ERRORS: usize = 10_000;
 
-/// One text, read.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Tree {
-    pub dialect: Dialect,
-    pub has_header: bool,
-    pub root: Rc<Node>,
-}
-
-/// The bytes `start..old_end` of a text have become the bytes `start..new_end`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Change {
-    pub start: usize,
-    pub old_end: usize,
-    pub new_end: usize,
-}
-
-impl Change {
-    pub fn new(replaced: Range<usize>, inserted: usize) -> Self {
-        Self { start: replaced.start, old_end: replaced.end, new_end: replaced.start + inserted }
-    }
-
-    /// Where an old offset now is. One in the replaced text goes to the start of the new.
-    pub fn forward(&self, pos: usize) -> usize {
-        if pos >= self.old_end { pos - self.old_end + self.new_end } else { pos.min(self.start) }
-    }
-
-    /// Where an offset was, unless it is in the new text.
-    pub fn backward(&self, pos: usize) -> Option<usize> {
-        if pos >= self.new_end {
-            Some(pos - self.new_end + self.old_end)
-        } else {
-            (pos < self.start).then_some(pos)
-        }
-    }
-
-    /// Whether an old span is untouched, and with it the character that ends its last token.
-    pub(super) fn spares(&self, span: Range<usize>) -> bool {
-        span.end + char::MAX.len_utf8() <= self.start || span.start >= self.old_end
-    }
-
-    /// The change that takes this one back.
-    #[must_use]
-    pub fn reversed(&self) -> Self {
-        Self { start: self.start, old_end: self.new_end, new_end: self.old_end }
-    }
-}
-
 impl Tree {
-    pub fn parse(text: &str) -> Self {
-        Self::read(text, None, &|_| false)
-    }
-
-    /// The same as parsing `text` afresh, but it shares with this tree all that `change` spared.
-    #[must_use]
-    pub fn reparse(&self, text: &str, change: &Change) -> Self {
-        Self::read(text, Some((self, change)), &|_| false)
-    }
-
-    /// Takes this tree of the start of `text` further, until the end or until `keep_going` says no.
-    /// The root's length tells how far it has come.
-    #[must_use]
-    pub fn extend(&self, text: &str, keep_going: &dyn Fn() -> bool) -> Self {
-        let done = self.root.len as usize;
-        let change = Change::new(done..done, text.len() - done);
-        Self::read(text, Some((self, &change)), &|pos| pos > done + (1 << 20) && !keep_going())
-    }
-
-    /// The number of errors, which is quick to find however many warnings there are.
-    pub fn error_count(&self) -> usize {
-        let mut count = 0;
-        self.root.each_with(Flags::HAS_ERROR, 0, &mut |node, _| {
-            count += node.notes().iter().filter(|note| note.severity == Severity::Error).count();
-        });
-        count
-    }
-
-    fn read(text: &str, before: Option<(&Self, &Change)>, stops_at: &dyn Fn(usize) -> bool) -> Self {
+    pub(super) fn read(
+        text: &str,
+        before: Option<(&Self, &Change)>,
+        stops_at: &dyn Fn(usize) -> bool,
+    ) -> Self {
         let (dialect, note) = header::read(text);
         // Counting takes a pass over the text, which neither a keystroke nor a further slice can afford.
         let is_new = before.is_none_or(|(old, change)| {
@@ -129,52 +55,10 @@ impl Tree {
         }
         Self { dialect, has_header: header::find(text).is_some(), root: parser.close(root) }
     }
-
-    /// Whether the text says that it is a scene, or reads as one. Comments alone do not make one.
-    pub fn is_scene(&self) -> bool {
-        self.has_header
-            || (!self.root.flags.contains(Flags::HAS_ERROR)
-                && (self.root.len == 0 || !self.root.children.is_empty())
-                && self.root.children.iter().all(|child| child.node.kind != Kind::Unknown))
-    }
-
-    /// The first errors and warnings, in the order of the text. An unknown type or field is reported once.
-    pub fn notes(&self, text: &str) -> Vec<Note> {
-        let (mut notes, mut seen, mut errors, mut unclosed) = (Vec::new(), HashSet::new(), 0, 0);
-        self.root.each_with(Flags::HAS_WARNING | Flags::HAS_ERROR, 0, &mut |node, start| {
-            for note in node.notes() {
-                // Endless opening braces would crowd out the note on their depth.
-                unclosed += usize::from(note.message == UNCLOSED && start + node.len as usize == text.len());
-                if unclosed > MAX_NOTES && note.message == UNCLOSED {
-                    continue;
-                }
-                errors += usize::from(note.severity == Severity::Error);
-                let is_listed = match note.severity {
-                    Severity::Error => errors <= MAX_LISTED,
-                    Severity::Warning => seen.len() < MAX_LISTED && seen.insert(note.message.clone()),
-                };
-                if !is_listed {
-                    continue;
-                }
-                let mut note = note.at(start);
-                if note.message == UNCLOSED && start + node.len as usize == text.len() {
-                    let brace = hints::opening_brace(text, hints::likely_unclosed(text, node, start));
-                    note.span = brace..brace + 1;
-                }
-                // A guess is slow, and a file may hold a million nodes of one unknown type.
-                if note.message.starts_with(UNKNOWN) && note.hint.is_none() {
-                    note.hint = did_you_mean(node.type_name(), Kind::all().map(|ty| ty.name));
-                }
-                notes.push(note);
-            }
-        });
-        notes.sort_by_key(|note| note.span.start);
-        notes
-    }
 }
 
-const UNKNOWN: &str = "unknown node type";
-const UNCLOSED: &str = "this `{` is never closed";
+pub(super) const UNKNOWN: &str = "unknown node type";
+pub(super) const UNCLOSED: &str = "this `{` is never closed";
 
 pub(super) struct Parser<'a> {
     pub lexer: Lexer<'a>,

@@ -10,7 +10,8 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::routes::event;
-use super::{Definition, Names, Need, Pass, recast};
+use super::{Definition, Names, Pass, recast};
+use crate::scene::files::Need;
 use crate::schema::{Element, Field, FieldType, Kind, Role, Scalar};
 use crate::syntax::{Binding, Child, Declaration, Entry, Flags, Node, NodeId, Note, Value, quote};
 
