@@ -4,6 +4,7 @@ use std::io::IsTerminal;
 use std::path::PathBuf;
 
 use ivlab::document::Document;
+use ivlab::exchange::format::Format;
 use ivlab::syntax::{self, Encoding};
 
 use crate::{Outcome, open, output, report};
@@ -16,7 +17,11 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Outcome {
     let name = open::name_of(&args.file);
-    let imported = syntax::import(open::read(&args.file)?).map_err(|error| format!("{name}: {error}"))?;
+    let bytes = open::read(&args.file)?;
+    if Format::of_foreign(&name, &bytes).is_some() {
+        return Err(format!("{name} is not Inventor or VRML; `ivlab convert` turns it into either"));
+    }
+    let imported = syntax::import(bytes).map_err(|error| format!("{name}: {error}"))?;
     match syntax::format(&imported.text) {
         Ok(text) if std::io::stdout().is_terminal() => {
             output::print(report::printable_lines(&text)).map(|()| true)

@@ -6,6 +6,7 @@ mod fmt;
 mod foreign;
 mod grade;
 mod info;
+mod interruption;
 mod open;
 mod output;
 mod render;

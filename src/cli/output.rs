@@ -9,7 +9,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use same_file::Handle;
 use tempfile::TempPath;
 
-use crate::report;
+use crate::{interruption, report};
 
 /// As many symbolic links as Linux follows.
 const MAX_LINKS: usize = 40;
@@ -88,6 +88,7 @@ pub fn write_together(files: &[(&Path, &[u8])]) -> Result<(), String> {
         };
         sent.map_err(|error| failure(path, error))?;
     }
+    let _all_or_none = (!drafts.is_empty()).then(interruption::drafts);
     for (draft, target) in drafts {
         draft.persist(&target).map_err(|error| failure(&target, error.error))?;
     }
@@ -137,7 +138,10 @@ fn draft(target: &Path, bytes: &[u8]) -> io::Result<TempPath> {
         return Err(io::Error::other("it is read-only"));
     }
     // Creating it in the ordinary way gives it the ordinary permissions.
-    let create = |path: &Path| std::fs::File::create_new(path);
+    let create = |path: &Path| {
+        let mut drafts = interruption::drafts();
+        std::fs::File::create_new(path).inspect(|_| drafts.push(path.into()))
+    };
     let (mut file, path) =
         tempfile::Builder::new().prefix(".ivlab-").make_in(folder_of(target), create)?.into_parts();
     if let Some(permissions) = permissions {

@@ -65,11 +65,12 @@ pub fn run(args: &Args) -> Outcome {
     let clean = report::diagnostics(&mut document);
     let (list, size) = (document.draw_list(), args.size.as_vec2());
     let bounds = list.root.bounds;
+    let target = args.target.unwrap_or(if bounds.is_empty() { Vec3::ZERO } else { bounds.center().into() });
     let camera = match args.eye {
-        Some(eye) => Camera::looking_at(
-            eye,
-            args.target.unwrap_or(if bounds.is_empty() { Vec3::ZERO } else { bounds.center().into() }),
-        ),
+        Some(eye) if eye == target => {
+            return Err("--eye is at the point that it looks at; move it, or give another --target".into());
+        }
+        Some(eye) => Camera::looking_at(eye, target),
         None => list.camera.unwrap_or_else(|| Camera::default().framing(&bounds, size.x / size.y)),
     };
     document.set_viewer(camera, size);

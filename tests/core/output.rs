@@ -76,12 +76,36 @@ fn a_write_that_fails_leaves_the_old_files_and_nothing_else() {
     let folder = folder(&[("a.iv", "Sphere { }"), ("old.obj", ""), ("old.mtl", ""), ("old.stl", "")]);
     fs::create_dir(folder.path().join("folder.obj")).unwrap();
     // The limit on a file's size stands in for a disk that fills up after the materials are written.
-    let cramped = |output| format!("trap '' XFSZ; ulimit -f 2; $IVLAB convert a.iv -o {output}");
+    let cramped = |output| format!("ulimit -f 2; $IVLAB convert a.iv -o {output}");
     let lines = [cramped("old.obj"), cramped("new.obj"), cramped("old.stl")];
     assert_refused(folder.path(), &lines.each_ref().map(String::as_str), "cannot write");
     let lines = ["$IVLAB convert a.iv -o folder.obj", "$IVLAB convert a.iv -o none/b.stl"];
     assert_refused(folder.path(), &lines, "cannot write");
     assert_refused(folder.path(), &["chmod a-w old.stl; $IVLAB convert a.iv -o old.stl"], "read-only");
+}
+
+#[test]
+fn an_interrupted_write_leaves_nothing_unless_the_signal_is_ignored() {
+    let folder = folder(&[("a.iv", "Cube { }")]);
+    // Nothing reads the pipe yet, so the tool waits with the draft of the materials on the disk.
+    let waiting = "$IVLAB convert a.iv -o b.obj & until ls -A | grep -q '^.ivlab-'; do sleep 0.01; done";
+    assert_eq!(shell(folder.path(), "mkfifo b.obj").0, 0);
+    let listing = || shell(folder.path(), "ls -A | xargs").1;
+    assert_eq!(shell(folder.path(), &format!("{waiting}; kill $!; wait $!")).0, 128 + 15);
+    assert_eq!(listing(), "a.iv b.obj\n");
+    let line = format!("trap '' HUP; {waiting}; kill -HUP $!; timeout 20 cat b.obj; wait $!");
+    assert_eq!(shell(folder.path(), &line).0, 0);
+    assert_eq!(listing(), "a.iv b.mtl b.obj\n");
+}
+
+#[test]
+fn a_command_that_can_give_nothing_useful_says_why() {
+    let folder = folder(&[("a.iv", "Cube { }")]);
+    fs::write(folder.path().join("m.obj"), "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n").unwrap();
+    assert_refused(folder.path(), &["$IVLAB fmt m.obj"], "m.obj is not Inventor or VRML");
+    let lines =
+        ["$IVLAB render a.iv -o a.png --eye 0,0,0", "$IVLAB render a.iv -o a.png --eye 1,2,3 --target 1,2,3"];
+    assert_refused(folder.path(), &lines, "the point that it looks at");
 }
 
 #[test]
