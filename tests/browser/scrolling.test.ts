@@ -5,7 +5,7 @@ import { test } from "node:test";
 
 import type { Page } from "playwright-core";
 
-import { becomes, eventually, HEADER, open, placeCursor } from "./harness";
+import { becomes, eventually, HEADER, load, open, placeCursor } from "./harness";
 
 const PART = "Separator {\n  Material { diffuseColor 1 0 0 }\n  RotationXYZ { angle 1 }\n}\n";
 const SCENE = `${HEADER}${PART.repeat(500)}Cube { }\n${PART.repeat(500)}`;
@@ -52,4 +52,15 @@ test("the selection follows typing into a new node, and the cursor stays in sigh
     );
     assert.ok(cursor!.y >= pane!.y && cursor!.y + cursor!.height <= pane!.y + pane!.height + 1);
   });
+});
+
+test("a list that starts folded shows its mark, whatever the line ends", async (t) => {
+  const page = await open(t);
+  const scene = `${HEADER}Coordinate3 { point [\n${"  0.125 0.25 0.5,\n".repeat(1000)}] }\nPointSet { }\n`;
+  for (const lineEnd of ["\n", "\r\n"]) {
+    await load(page, HEADER);
+    await page.locator(".cm-foldPlaceholder").waitFor({ state: "detached" });
+    await load(page, scene.replaceAll("\n", lineEnd));
+    await becomes(() => page.locator(".cm-foldPlaceholder").allTextContents(), ["1,001 lines"]);
+  }
 });

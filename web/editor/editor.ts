@@ -30,6 +30,9 @@ import { highlighting, selectedNode, setSelected, type Token } from "./decoratio
 import { Gesture } from "./gesture";
 import { quickJumps } from "./jumps";
 import { lines, separatorOf } from "./lines";
+import { speedUpSearch } from "./search";
+
+speedUpSearch();
 
 /** How many characters are split into lines between two chances for the browser to paint. */
 const SLICE = 2_000_000;

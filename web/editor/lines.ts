@@ -42,11 +42,16 @@ export function* visibleLines(view: EditorView): Generator<Line> {
   }
 }
 
-/** Ranges that start at each visible CR before an LF. */
+/** Ranges that start at each visible CR before an LF. One at the start of a fold would displace its mark. */
 function returns(view: EditorView, length: number): DecorationSet {
   const ranges: Range<Decoration>[] = [];
   for (const line of visibleLines(view)) {
-    if (endsInReturn(view.state.doc, line)) ranges.push(hidden.range(line.to - 1, line.to - 1 + length));
+    const at = line.to - 1;
+    if (
+      endsInReturn(view.state.doc, line) &&
+      view.visibleRanges.some(({ from, to }) => from <= at && at < to)
+    )
+      ranges.push(hidden.range(at, at + length));
   }
   return Decoration.set(ranges);
 }
