@@ -17,6 +17,8 @@ const run = (cwd: string, program: string, ...args: string[]): unknown =>
 
 test("`cargo install --git` gives the file commands, and says how to get the playground", (t) => {
   const root = scratchFolder(t);
+  // Only the dependencies may be shared: cargo would take the checkout's own library for the commit's.
+  run(".", "cargo", "clean", "--release", "--package", "ivlab");
   run(root, "cargo", "install", "--locked", "--git", REPOSITORY, "--root", root);
   const ivlab = (...args: string[]) =>
     spawnSync(join(root, "bin/ivlab"), args, { cwd: root, input: SHAPES, encoding: "utf8", timeout: 20_000 });
