@@ -62,11 +62,15 @@ export async function pickFiles(folder: boolean, limit: number): Promise<NamedBy
     type: "file",
     multiple: true,
     webkitdirectory: folder,
+    hidden: true,
   });
+  // Outside the page, nothing would keep the input from being collected while its picker is open.
+  document.body.append(input);
   await new Promise((resolve) => {
     input.onchange = input.oncancel = resolve;
     input.click();
   });
+  input.remove();
   const files = [...(input.files ?? [])].map((file) => ({
     name: file.webkitRelativePath || file.name,
     file,

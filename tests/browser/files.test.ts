@@ -68,6 +68,8 @@ test("a binary file opens as text that can be edited, whatever its name", async 
   const page = await open(t);
   const chooser = page.waitForEvent("filechooser");
   await page.getByRole("button", { name: "Open files" }).click();
+  // An input outside the page can be collected before the picker is answered.
+  assert.ok(await (await chooser).element().evaluate((input) => input.isConnected));
   const buffer = readFileSync("tests/browser/fixtures/red-box.bin");
   await (await chooser).setFiles({ name: "box.txt", mimeType: "text/plain", buffer });
   await becomes(() => files(page), ["box.txt"]);
