@@ -106,6 +106,11 @@ impl Linker {
         };
         if let Some(Content::Scene(tree)) = files.get(main) {
             pass.scene.root = pass.file(main.into(), &tree.root);
+            // The instances that fitted are an arbitrary part of the scene, and very slow to draw.
+            if pass.protos.refused {
+                (pass.scene.root, pass.scene.connected, pass.scene.routes) =
+                    (tree.root.clone(), vec![], vec![]);
+            }
         }
         let Pass { scene, copies, .. } = { pass };
         self.copies = copies;

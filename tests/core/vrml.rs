@@ -192,6 +192,7 @@ fn protos_that_explode_are_refused() {
     let scene = open(&vrml(&scene)).scene();
     assert_eq!(scene.notes.len(), 1);
     assert!(scene.notes[0].1.message.contains("more than a million nodes"));
+    assert!(scene.root.children.iter().all(|child| !child.node.is_link()), "nothing of it is drawn");
 }
 
 #[test]

@@ -27,7 +27,7 @@ pub(super) struct Protos<'a> {
     pub spent: usize,
     /// How often another file has been asked for.
     pub fetches: usize,
-    refused: bool,
+    pub refused: bool,
 }
 
 /// The latest PROTO, which leads on to the earlier ones.
