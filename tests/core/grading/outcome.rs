@@ -109,7 +109,7 @@ fn round_parts_may_be_spun_but_not_thickened_or_upturned() {
             ("Complexity { value 1 } Cylinder { radius 0.05 height 10 }", ""),
             (
                 "Cylinder { radius 0.1 height 10 }",
-                &format!("{part} is twice as long along x and twice as long along z as it should be."),
+                &format!("{part} is twice as long along x and z as it should be."),
             ),
             (
                 "RotationXYZ { axis X angle 0.5236 } RotationXYZ { axis Y angle 1 } Cylinder { radius 0.05 height 10 }",

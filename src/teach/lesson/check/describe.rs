@@ -175,10 +175,17 @@ impl Gauge {
         let (is_flat, sizes) =
             (goal.bounds.size().cmple(Vec3A::splat(1e-4 * goal.size())), own.bounds.size());
         let ratios = Vec3A::select(is_flat, Vec3A::ONE, sizes / goal.bounds.size());
-        let stretches: Vec<String> = (0..3)
-            .filter(|&axis| (ratios[axis] - 1.0).abs() > self.tolerance / 2.0)
-            .map(|axis| format!("{} as long along {}", times(ratios[axis]), AXES[axis]))
-            .collect();
+        // Axes with one factor are named together, as a cylinder's x and z are.
+        let mut factors: Vec<(String, Vec<String>)> = Vec::new();
+        for axis in (0..3).filter(|&axis| (ratios[axis] - 1.0).abs() > self.tolerance / 2.0) {
+            let (factor, name) = (times(ratios[axis]), AXES[axis].to_string());
+            match factors.iter_mut().find(|known| known.0 == factor) {
+                Some((_, axes)) => axes.push(name),
+                None => factors.push((factor, vec![name])),
+            }
+        }
+        let stretch = |(factor, axes)| format!("{factor} as long along {}", listed(axes, "and"));
+        let stretches: Vec<String> = factors.into_iter().map(stretch).collect();
         (!stretches.is_empty() && explains(Mat3A::from_diagonal(ratios.into())))
             .then(|| vec![(Flaw::Size, format!("is {} as it should be", listed(stretches, "and")))])
     }
