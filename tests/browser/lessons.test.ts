@@ -68,6 +68,13 @@ test("a built-in lesson's steps set the view, and keep what was typed in them", 
   await becomes(() => text(page), own.replace("# mine", ""));
   await page.getByRole("textbox", { name: "Scene text" }).press("ControlOrMeta+z");
   await becomes(() => text(page), own);
+
+  // No version of the fresh start stands before the work that was put aside.
+  await page.getByRole("button", { name: "My scenes" }).click();
+  await page.getByRole("button", { name: /^History of/ }).click();
+  const versions = page.getByRole("list", { name: "Versions" });
+  await versions.getByText("Before a large deletion").first().waitFor();
+  assert.doesNotMatch(await versions.innerText(), /files changed/);
 });
 
 test("a teacher's lesson reaches a student by link, who fails, solves and keeps it", async (t) => {

@@ -236,6 +236,7 @@ pub fn start_again() {
     let (Some(source), Some(step)) = (source(), step()) else { return };
     let Ok(files) = start_of(&source, &step).map_err(complain) else { return };
     let mut start = Document::new();
+    let mut has_other_files = doc().main() != files[0].name.as_str();
     // The main file comes last, so that it stays in the editor.
     for File { name, bytes } in files.iter().rev() {
         let _ = start.insert(name, bytes.to_vec());
@@ -245,10 +246,18 @@ pub fn start_again() {
             (Some(old), Some(new)) => {
                 _ = editing::apply(Ok(vec![Edit::new(name, 0..old.len(), new.as_str())]))
             }
-            _ => workspace::insert(&mut doc(), name, bytes.to_vec()).unwrap_or_else(complain),
+            _ => {
+                workspace::insert(&mut doc(), name, bytes.to_vec()).unwrap_or_else(complain);
+                has_other_files = true;
+            }
         }
     }
-    workspace::set_main(&files[0].name);
+    // A change of files makes a version, which would stand before the student's work in the history.
+    if has_other_files {
+        workspace::set_main(&files[0].name);
+    } else {
+        workspace::show(&files[0].name);
+    }
     inform("This is the lesson's own scene again. Undo brings yours back.");
     attempt(async move {
         update::settle().await;
