@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::lexer::{Lexer, Token};
 use super::slips::{self, Slip};
 use super::{Child, Flags, Node, Note, escaped_byte};
+use crate::schema::{Kind, Role, Scalar};
 
 /// "did you mean …?" with the candidate that is nearest to `word`, if any is near.
 pub fn did_you_mean<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<String> {
@@ -61,6 +62,26 @@ pub(super) fn expected(text: &str, span: Range<usize>, what: &str) -> Note {
         _ => None,
     };
     Note::error(span, message).maybe_hint(hint.map(Into::into).or_else(|| miscased_keyword(found, true)))
+}
+
+/// "its fields are …", unless they are too many to read.
+pub(super) fn field_listing(names: &[&str]) -> Option<String> {
+    (1..12).contains(&names.len()).then(|| format!("its fields are {}", names.join(", ")))
+}
+
+/// The hint for numbers that stand in a node with no field's name before them.
+pub(super) fn nameless_numbers(kind: Kind, mut lexer: Lexer) -> Option<String> {
+    let tokens =
+        std::iter::from_fn(|| Some(lexer.token().0)).take(64).filter(|&token| token != Token::Mark(b','));
+    let count = tokens.take_while(|&token| token == Token::Number).count();
+    let specs = || kind.spec().fields.iter().filter(|spec| spec.role == Role::Plain);
+    let mut fitting =
+        specs().filter(|spec| spec.ty.element.scalar() == Scalar::Float && spec.ty.element.arity() == count);
+    match (fitting.next(), fitting.next()) {
+        (Some(only), None) => Some(format!("put the field's name `{}` before the value", only.name)),
+        _ => field_listing(&specs().map(|spec| spec.name).collect::<Vec<_>>())
+            .map(|listing| format!("a value needs a field's name before it; {listing}")),
+    }
 }
 
 /// Why an image with these sides and this number of components is not drawn, if it is not.

@@ -402,6 +402,10 @@ impl<'a> Parser<'a> {
                 };
                 Note::error(span.clone(), format!("`{name}` has too many numbers")).hint(hint)
             }
+            (Token::Number, None) if !open.takes_children() && open.has_room() => {
+                hints::expected(self.lexer.text, span.clone(), "a field")
+                    .maybe_hint(hints::nameless_numbers(open.kind, self.lexer))
+            }
             _ => hints::expected(
                 self.lexer.text,
                 span.clone(),

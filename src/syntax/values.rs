@@ -68,17 +68,28 @@ impl Parser<'_> {
             let specs = open.kind.spec().fields.iter().filter(|spec| spec.role == Role::Plain);
             let names: Vec<&str> =
                 specs.map(|spec| spec.name).chain(open.declarations.iter().map(|d| &*d.name)).collect();
-            let listing =
-                || (1..12).contains(&names.len()).then(|| format!("its fields are {}", names.join(", ")));
+            let listing = || hints::field_listing(&names);
             let guess = || {
                 let keyword = hints::miscased_keyword(name, self.is_vrml97());
-                keyword.or_else(|| did_you_mean(name, names.iter().copied().chain(["DEF", "USE"])))
+                // Of several colours that are equally near, the diffuse one is meant.
+                let likeliest = open.kind.field(Field::diffuseColor).map(|spec| spec.name);
+                let known = likeliest.into_iter().chain(names.iter().copied()).chain(["DEF", "USE"]);
+                keyword.or_else(|| did_you_mean(name, known))
             };
             let hint = open.has_room().then(|| guess().or_else(listing)).flatten();
             let owner = if open.kind == Kind::Unknown { "this node" } else { self.name_of(open.kind) };
             open.note(Note::warning(span, format!("{owner} has no field {}", quote(name))).maybe_hint(hint));
         }
-        self.skip_value(open);
+        // The word after `def` or `use` is a name, and no fault of its own.
+        let mut ahead = self.lexer;
+        ahead.peek();
+        let is_naming = name.eq_ignore_ascii_case("DEF") || name.eq_ignore_ascii_case("USE");
+        if is_naming && open.kind != Kind::Unknown && ahead.at_word() && !ahead.at_node() {
+            ahead.name(AFTER_USE);
+            self.lexer = ahead;
+        } else {
+            self.skip_value(open);
+        }
         self.weigh_errors(open);
     }
 

@@ -234,6 +234,91 @@ fn wrong_letter_case_is_named_and_mended() {
 }
 
 #[test]
+fn the_comments_of_other_languages_are_named_and_mended() {
+    let clean =
+        format!("{INVENTOR}Cube {{ }} # a cube, “here”; (1, 2)\nInfo {{ string //host/a;b }} # the end\n");
+    let block = clean.replace("# the end", "/* the end */");
+    assert_mended(&clean, Slip::Comments, vec![clean.replace("} #", "} //"), block]);
+    let lines = "#Inventor V2.1 ascii\n# one\n# two\nCube { }\n";
+    assert_mended(lines, Slip::Comments, vec![lines.replace("# one\n# two\n", "/* one\n two */")]);
+    assert_eq!(
+        messages(&mut open("// a cube here")),
+        ["2:1 error: `//` starts no comment in a scene; start it with `#`"]
+    );
+}
+
+#[test]
+fn the_punctuation_of_other_languages_is_named_and_mended() {
+    for clean in [INVENTOR, VRML97] {
+        for (old, new) in [("1.5 0 0,", "(1.5 0 0),"), ("1.5 -1 0,", "(1.5 -1 0),"), (" FALSE", " = FALSE")]
+            .into_iter()
+            .chain([
+                ("radius 0.5", "radius=0.5;"),
+                ("radius 0.5", "radius: 0.5"),
+                ("1.5 -2 10", "= (1.5 -2 10);"),
+            ])
+            .filter(|(old, _)| clean.contains(old))
+        {
+            assert_mended(clean, Slip::Punctuation, swapped(clean, old, new));
+        }
+    }
+    // A connection that is still being typed keeps its own message.
+    assert!(messages(&mut open("Sphere { radius = Elaps }"))[0].contains("an engine or a `USE`"));
+}
+
+#[test]
+fn sums_and_degrees_are_named_and_worked_out() {
+    let scene = |value: &str| format!("{INVENTOR}Rotation {{ rotation 0 1 -2 {value} }}\n");
+    for (sum, value) in [
+        ("0.2 + 1.5", "1.7"),
+        ("0.2+1.5", "1.7"),
+        ("1 - 2*3 / 4", "-0.5"),
+        ("90°", "1.5707964"),
+        ("-90deg", "-1.5707964"),
+        ("-π/2", "-1.5707964"),
+        ("pi", "3.1415927"),
+        ("2pi-1", "5.2831855"),
+    ] {
+        assert_mended(&scene(value), Slip::Sums, vec![scene(sum)]);
+    }
+    for part in ["(1 + 2) * 3 + 4", "1 + 2^3", "0,5 + 1", "1 + 0,5", "−1 + 2", "sqrt(2)/2", "1/0", "1e3*2"]
+    {
+        let worked: Vec<_> = Slip::Sums.mends(&scene(part)).into_iter().map(|mend| mend.1).collect();
+        assert_eq!(worked, if part.starts_with('(') { vec!["3"] } else { vec![] }, "{part}");
+    }
+}
+
+#[test]
+fn a_beginner_s_guesses_lead_to_the_right_text_fix_by_fix() {
+    for (guess, right) in [
+        ("Sphere { 2 }", "Sphere { radius 2 }"),
+        ("Translation 0 1.7 0 Cube", "Translation { translation 0 1.7 0 } Cube { }"),
+        ("RotationXYZ axis Z angle 1", "RotationXYZ { axis Z angle 1 }"),
+        (
+            "Translation { Translation = (0, 0.2 + 1.5, −1); } // up",
+            "Translation { translation 0, 1.7, -1 } # up",
+        ),
+        ("Material { color 1 0 0 }", "Material { diffuseColor 1 0 0 }"),
+        ("RotationXYZ { angle −π/2 }", "RotationXYZ { angle -1.5707964 }"),
+    ] {
+        let mut text = format!("#Inventor V2.1 ascii\n{guess}");
+        for _ in 0..6 {
+            let mut document = read(&text);
+            let problems = document.diagnostics();
+            let edits = problems.iter().find_map(|problem| assist::repair(&mut document, problem).ok());
+            text = edit::apply_to_text(&text, &edits.unwrap_or_default());
+        }
+        assert_eq!(text.lines().nth(1), Some(right));
+    }
+    let hint = "a value needs a field's name before it; its fields are width, height, depth";
+    assert_eq!(
+        messages(&mut open("Cube { 1 2 3 }")),
+        [format!("2:8 error: expected a field, found `1`; {hint}")]
+    );
+    assert_eq!(messages(&mut open("def Roof Cone { }")).len(), 1);
+}
+
+#[test]
 fn formats_that_are_not_plain_text_are_named() {
     let clean = format!("{HEADER}Cube {{ }}\n");
     let wide =

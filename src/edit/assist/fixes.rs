@@ -8,6 +8,7 @@ use crate::document::{Diagnostic, Document};
 use crate::edit::nodes::holds_children;
 use crate::edit::{Edit, Outcome, Source, number, round};
 use crate::scene::Located;
+use crate::schema::Kind;
 use crate::syntax::{Lexer, Slip, Token};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -24,6 +25,7 @@ enum Remedy {
     CloseBracket,
     Remove,
     Braces,
+    FieldName,
     /// Mends each slip of one kind in the file.
     Everywhere(Slip),
     Bytes,
@@ -37,6 +39,7 @@ const REMEDIES: &[(&str, Remedy, &str)] = &[
     ("this `[` is never closed", Remedy::CloseBracket, "Add the missing ]"),
     ("this `}` closes nothing", Remedy::Remove, "Remove it"),
     ("write `", Remedy::Braces, "Add the braces"),
+    ("put the field's name `", Remedy::FieldName, "Add the name"),
     ("divide values from 0 to 255", Remedy::Bytes, "Divide by 255"),
 ];
 
@@ -51,6 +54,9 @@ fn remedy(problem: &Diagnostic) -> Option<(Remedy, &'static str)> {
             Slip::Commas => "Use decimal points everywhere",
             Slip::Case => "Mend the letter case everywhere",
             Slip::Zeros => "Remove the zero bytes",
+            Slip::Comments => "Use # for all comments",
+            Slip::Punctuation => "Remove all such marks",
+            Slip::Sums => "Work out all sums",
         };
         return Some((Remedy::Everywhere(slip), title));
     }
@@ -102,7 +108,14 @@ fn edits(source: &Source, chain: &[Located], problem: &Diagnostic, remedy: Remed
             vec![source.edit(end..end, " ]")]
         }
         Remedy::Remove => vec![source.removal(span)],
-        Remedy::Braces => vec![source.edit(span.end..span.end, " { }")],
+        Remedy::Braces => match fields_end(source, span.clone()) {
+            end if end == span.end => vec![source.edit(end..end, " { }")],
+            end => vec![source.edit(span.end..end, [" {", source.slice(span.end..end), " }"].concat())],
+        },
+        Remedy::FieldName => {
+            let name = quoted(problem.hint.as_deref()?).next()?;
+            vec![source.edit(span.start..span.start, [name, " "].concat())]
+        }
         Remedy::Everywhere(slip) => {
             let mends = slip.mends(source.text);
             let is_mended = mends
@@ -124,6 +137,26 @@ fn edits(source: &Source, chain: &[Located], problem: &Diagnostic, remedy: Remed
                 .then(|| channels.iter().zip(number_spans(source.text, at, entry, 0)).map(scaled).collect())?
         }
     })
+}
+
+/// The end of the fields and values that follow a type's name on its line.
+fn fields_end(source: &Source, name: Range<usize>) -> usize {
+    let kind = Kind::named(source.slice(name.clone())).unwrap_or(Kind::Unknown);
+    let (mut lexer, mut end) = (Lexer::at(source.text, name.end), name.end);
+    loop {
+        let (token, span) = lexer.token();
+        let word = source.slice(span.clone());
+        let is_choice =
+            || kind.spec().fields.iter().flat_map(|spec| spec.choices).any(|choice| choice.0 == word);
+        let belongs = match token {
+            Token::Word => kind.field_named(word).is_some() || is_choice(),
+            token => matches!(token, Token::Number | Token::Text(true) | Token::Mark(b',')),
+        };
+        if !belongs || source.starts_line(span.start) {
+            return end;
+        }
+        end = if word == "," { end } else { span.end };
+    }
 }
 
 fn last_token_end(source: &Source, range: Range<usize>) -> usize {

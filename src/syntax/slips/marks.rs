@@ -70,7 +70,9 @@ pub(super) fn find(text: &str, start: usize) -> Vec<(Slip, Mend)> {
                 let after = text[span.end..]
                     .trim_start_matches(|c| matches!(c, ' ' | '\t' | '\u{a0}') || is_invisible(c));
                 let whole = span.start..text.len() - after.len();
-                if DASHES.contains(&first) && after.starts_with(|c: char| c.is_ascii_digit() || c == '.') {
+                let is_number = after.starts_with(|c: char| c.is_ascii_digit() || c == '.' || c == 'π')
+                    || Lexer::at(after, 0).word().eq_ignore_ascii_case("pi");
+                if DASHES.contains(&first) && is_number {
                     let is_name = in_word
                         && text[last.1.clone()].len() > 1
                         && Field::named(&text[last.1.clone()]).is_none();

@@ -3,6 +3,7 @@
 
 mod case;
 mod commas;
+mod habits;
 mod marks;
 
 use std::ops::Range;
@@ -11,7 +12,7 @@ pub(super) use case::keyword;
 pub(super) use commas::{has_pairs, in_list, in_loose_numbers};
 pub(super) use marks::{CLOSERS, curly_end, is_invisible};
 
-use super::Note;
+use super::{Note, Severity};
 
 /// Lines longer than this are made by programs, and are not searched for a cause.
 const MAX_LINE: usize = 4096;
@@ -26,14 +27,30 @@ pub enum Slip {
     Case,
     /// The zero bytes of UTF-16 that has no byte order mark.
     Zeros,
+    /// `//` and `/* */`.
+    Comments,
+    /// `=`, `:`, `;` and parentheses around a value.
+    Punctuation,
+    /// `0.2 + 1.5`, `pi/2` and `90°`.
+    Sums,
 }
 
 /// A piece of the text, and what should stand there.
 pub type Mend = (Range<usize>, String);
 
 impl Slip {
-    const ALL: [Self; 7] =
-        [Self::Quotes, Self::Dashes, Self::Bullets, Self::Invisible, Self::Commas, Self::Case, Self::Zeros];
+    const ALL: [Self; 10] = [
+        Self::Quotes,
+        Self::Dashes,
+        Self::Bullets,
+        Self::Invisible,
+        Self::Commas,
+        Self::Case,
+        Self::Zeros,
+        Self::Comments,
+        Self::Punctuation,
+        Self::Sums,
+    ];
 
     /// How the hint of a note about it ends.
     pub(super) const fn hint(self) -> &'static str {
@@ -45,6 +62,9 @@ impl Slip {
             Self::Commas => "write decimals with a point, as in `0.5`: a comma separates numbers",
             Self::Case => "Upper and lower case differ",
             Self::Zeros => "save it as UTF-8, or remove the zero bytes",
+            Self::Comments => "start it with `#`",
+            Self::Punctuation => "a field is just its name and its value, as in `translation 0 1.5 0`",
+            Self::Sums => "a scene does no sums, and has its angles in radians",
         }
     }
 
@@ -55,15 +75,15 @@ impl Slip {
 
     /// What mends each slip of this kind in a text, in order.
     pub fn mends(self, text: &str) -> Vec<Mend> {
+        let own = |found: Vec<(Self, Mend)>| {
+            found.into_iter().filter(|found| found.0 == self).map(|found| found.1).collect()
+        };
         match self {
             Self::Commas => commas::mends(text),
             Self::Case => case::mends(text),
             Self::Zeros => text.match_indices('\0').map(|(at, _)| (at..at + 1, String::new())).collect(),
-            _ => marks::find(text, 0)
-                .into_iter()
-                .filter(|found| found.0 == self)
-                .map(|found| found.1)
-                .collect(),
+            Self::Comments | Self::Punctuation | Self::Sums => own(habits::find(text, 0)),
+            _ => own(marks::find(text, 0)),
         }
     }
 }
@@ -80,16 +100,28 @@ pub fn explain(text: &str, mut notes: Vec<Note>) -> Vec<Note> {
         let line = line_around(text, first.span.start).unwrap_or_default();
         let (own, later) = rest.split_at(rest.partition_point(|note| note.span.start < line.end).max(1));
         let severity = own.iter().map(|note| note.severity).fold(first.severity, Ord::max);
-        let mut found = marks::find(&text[..line.end], line.start);
-        found.sort_by_key(|(slip, _)| *slip as u8);
-        found.dedup_by_key(|(slip, _)| *slip);
-        explained.extend_from_slice(if found.is_empty() { own } else { &[] });
-        explained.extend(
-            found.into_iter().map(|(slip, (span, _))| Note { severity, ..marks::note(text, slip, span) }),
-        );
+        let causes = causes(&text[..line.end], line.start, severity);
+        explained.extend(if causes.is_empty() { own.to_vec() } else { causes });
         rest = later;
     }
     explained
+}
+
+/// A note for each kind of slip in the last line of `text`, which begins at `start`.
+fn causes(text: &str, start: usize, severity: Severity) -> Vec<Note> {
+    let one_of_each = |mut found: Vec<(Slip, Mend)>| {
+        found.sort_by_key(|(slip, _)| *slip as u8);
+        found.dedup_by_key(|(slip, _)| *slip);
+        found.into_iter()
+    };
+    let habits = if severity == Severity::Error { habits::find(text, start) } else { Vec::new() };
+    let comment = habits.iter().find(|found| found.0 == Slip::Comments);
+    let marks = marks::find(&text[..comment.map_or(text.len(), |(_, (span, _))| span.start)], start);
+    // Between curly quotes, a string's words would be taken for the scene's own.
+    if marks.is_empty() {
+        return one_of_each(habits).map(|(slip, mend)| habits::note(text, slip, mend)).collect();
+    }
+    one_of_each(marks).map(|(slip, (span, _))| Note { severity, ..marks::note(text, slip, span) }).collect()
 }
 
 fn line_around(text: &str, at: usize) -> Option<Range<usize>> {
