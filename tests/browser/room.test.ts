@@ -91,6 +91,31 @@ test("the presentation mode enlarges all type, travels in links, and outlasts ot
   await becomes(() => typeSize(page, ".cm-line"), 21);
 });
 
+test("in a presentation, a clicker scrolls through a long step before it leaves it", async (t) => {
+  const page = await visit(
+    await profile(t, "webgl2", { viewport: { width: 1280, height: 640 } }),
+    `${HOME}#lesson=inside-outside`,
+  );
+  const body = page.getByRole("group", { name: "This step" });
+  const title = () => body.getByRole("heading", { level: 3 }).innerText();
+  const first = await title();
+  await body.press("Shift+L");
+  await page.locator(".presenting").waitFor();
+  const isRead = () =>
+    body.evaluate(
+      (body) =>
+        body.lastElementChild!.getBoundingClientRect().bottom <= body.getBoundingClientRect().bottom + 1,
+    );
+  assert.equal(await isRead(), false);
+  for (let presses = 0; !(await isRead()); presses++) {
+    assert.ok(presses < 5);
+    await page.keyboard.press("PageDown");
+    assert.equal(await title(), first);
+  }
+  await page.keyboard.press("PageDown");
+  await eventually(async () => assert.notEqual(await title(), first));
+});
+
 test("a phone shows the picture and one pane, upright and on its side", async (t) => {
   const options = { viewport: { width: 390, height: 844 }, isMobile: true, hasTouch: true };
   const page = await visit(await profile(t, "webgl2", options), HOME);

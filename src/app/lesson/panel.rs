@@ -13,6 +13,8 @@ use crate::ui::{icons, presentation};
 use crate::update;
 
 const BODY: &str = "lesson-body";
+/// Below the body's text, in pixels at the normal size of type.
+const PADDING: f32 = 16.0;
 
 // Whether the student has a version of their own of the step's scene.
 singleton!(fn changed() -> Memo<bool> = update::derived(study::is_changed));
@@ -157,6 +159,19 @@ pub fn bring_into_view(selector: &str) {
     }
 }
 
+/// Scrolls a step's text by most of its height, and tells whether there was more to read that way.
+fn scroll(by: isize) -> bool {
+    let Some(body) = document().get_element_by_id(BODY) else { return false };
+    let (top, height) = (body.scroll_top(), body.client_height());
+    let hidden = if by > 0 { body.scroll_height() - height - top } else { top };
+    // The padding alone is not worth a press.
+    let has_more = height > 0 && hidden as f32 > PADDING * presentation::scale();
+    if has_more {
+        body.set_scroll_top(top + by as i32 * height * 4 / 5);
+    }
+    has_more
+}
+
 /// A clicker sends Page Down and Page Up. The editor and the tree keep those keys, except in a presentation.
 fn watch_clicker() {
     let press = Closure::<dyn Fn(KeyboardEvent)>::new(|event: KeyboardEvent| {
@@ -173,7 +188,10 @@ fn watch_clicker() {
         if !is_taken && !event.shift_key() && !event.ctrl_key() && !event.meta_key() {
             event.prevent_default();
             event.stop_propagation();
-            super::turn(by);
+            // Whoever holds a clicker has no other way to the rest of a long step.
+            if !untrack(|| presentation::is_on() && scroll(by)) {
+                super::turn(by);
+            }
         }
     });
     let press = StoredValue::new_local(press.into_js_value().unchecked_into::<js_sys::Function>());
