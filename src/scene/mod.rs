@@ -12,6 +12,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 pub use engines::Formula;
+pub(crate) use files::base_name;
 pub use files::{Content, Files, Missing, Need};
 pub use link::Linker;
 pub use moment::Moment;
