@@ -21,8 +21,19 @@ function largeScene(): string {
     DEF pair Separator { Cube { } Material { transparency 0.5 } Cube { } }
     ShapeHints { creaseAngle 1 } Coordinate3 { point [ ${points.join(",\n")} ] }
     IndexedFaceSet { coordIndex [ ${"0, 200, 1, -1,\n".repeat(20_000)} 39999, 0, 1 ] }
-    Rotor { } ${part.repeat(1500)}`;
+    Rotor { } ${part.repeat(1500)} ${Array.from({ length: 300 }, mesh).join("")}`;
 }
+
+const mesh = (_: unknown, index: number): string => `DEF mesh${index} Separator {
+  Transform { translation ${(index * 7) % 31} 0 0 rotation 1 1 0 2 scaleFactor 0.5 0.5 0.5 } Cone { height 1.5e-1 }
+  Normal { vector [ 0 0 1, 0 0 1, 0 0 1 ] } Coordinate3 { point [ 0 0 0, 1 0 0, 0 1 ${index} ] }
+  IndexedFaceSet { coordIndex [ 0, 1, 2, -1 ] } }`;
+
+const VRML = `#VRML V2.0 utf8
+  DEF part Transform { translation 1 2 3 children [ Shape {
+    appearance Appearance { material Material { diffuseColor 1 0 0 } } geometry Box { } } ] } USE part
+  Shape { geometry IndexedFaceSet { normal Normal { vector [ 0 0 1 ] }
+    coord Coordinate { point [ 0 0 0, 1 0 0, 0 1 0 ] } coordIndex [ 0, 1, 2, -1 ] } }`;
 
 async function profileOf(page: Page): Promise<Uint8Array> {
   const read = (): number[] => {
@@ -53,6 +64,7 @@ export async function rehearse(site: string, backend: Backend): Promise<Uint8Arr
   };
 
   const page = await visit(home);
+  await page.evaluate((text) => ivlab.load(text), VRML);
   for (const text of [largeScene(), readFileSync("assets/examples/boat.iv", "utf8")]) {
     await page.evaluate((text) => ivlab.load(new TextEncoder().encode(text)), text);
     await page.evaluate((text) => ivlab.load(text), text);

@@ -1,7 +1,7 @@
 // The first part of finish.ts, in a release build: optimises the page's wasm and, for `./dev build`, moves the code
 // that a first picture does not need into a second module, which web/later.ts loads.
 //
-// The first module keeps what ran in a rehearsal in Chromium, and all that the core can call. A wrong
+// The first module keeps what ran in a rehearsal in Chromium, and the common parts of the core. A wrong
 // guess costs time and nothing else, since a call to code that is not there yet fetches it on the spot.
 
 import { execFileSync, spawnSync } from "node:child_process";
@@ -23,6 +23,7 @@ const RARE = [
   /ivlab::(geometry::(nurbs|text)|traverse::shapes::(nurbs|text)|scene::(engines|link::protos))/,
   /ivlab::geometry::(spatial|linkage|revise|extrusion)|ivlab::traverse::shapes::(listing|survey|profiles)/,
   /ivlab_page::(teach|canvas|model|lesson)::|vrml::generated|earcut::/,
+  /core::slice::sort|alloc::collections|flt2dec|serde|flate2|miniz_oxide/,
   /ivlab::syntax::(binary|format|write|portable)|ivlab::(edit|teach)::|core::fmt::Debug/,
 ];
 

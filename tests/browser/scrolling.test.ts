@@ -40,6 +40,20 @@ test("a jump builds one adorned screen, and scrolling on builds ahead", async (t
   await eventually(isOneScreen);
 });
 
+test("a jump settles in a text that is taller than the browser allows", async (t) => {
+  const page = await open(t, `${HEADER}${"#\n".repeat(900_000)}`);
+  const warnings: string[] = [];
+  page.on("console", (message) => warnings.push(...(message.text().match(/Measure loop|Viewport/) ?? [])));
+  await page.locator(".cm-foldGutter").waitFor();
+  for (const by of [2e6, 3e6, -4e6]) {
+    const before = await page.locator(".cm-lineNumbers").innerText();
+    await scrollBy(page, by);
+    await becomes(async () => (await page.locator(".cm-lineNumbers").innerText()) === before, false);
+    assert.ok((await margins(page)).every((gap) => gap >= 0 && gap < 100));
+  }
+  assert.deepEqual(warnings, []);
+});
+
 test("the selection follows typing into a new node, and the cursor stays in sight", async (t) => {
   const page = await open(t, `${HEADER}${"\n".repeat(14)}Cube { }`);
   await placeCursor(page, "Cube");

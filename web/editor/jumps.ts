@@ -16,6 +16,8 @@ interface Layout {
   viewport: Lines;
   visibleTop: number;
   editorHeight: number;
+  scrollOffset: number;
+  state: unknown;
   heightOracle: unknown;
   heightMap: { lineAt(at: number, by: number, oracle: unknown, top: 0, offset: 0): BlockInfo };
   getViewport?: (this: Layout, bias: number, target: { range: SelectionRange; y: string } | null) => Lines;
@@ -29,7 +31,11 @@ export const quickJumps: Extension = ViewPlugin.define((view: EditorView) => {
   const layout = (view as unknown as { viewState?: Layout }).viewState;
   const usual = layout?.getViewport;
   if (!layout || !usual) return {};
+  // In a text too tall for the browser, the new lines shift the old ones, and CodeMirror asks again
+  // before it has scrolled to make up for that.
+  let last: { scroll: number; state: unknown; lines: Lines } | undefined;
   layout.getViewport = (bias, target) => {
+    if (!target && last?.scroll === layout.scrollOffset && last.state === layout.state) return last.lines;
     const lines = usual.call(layout, bias, target);
     const { viewport, editorHeight, heightMap, heightOracle } = layout;
     let { visibleTop } = layout;
@@ -43,7 +49,9 @@ export const quickJumps: Extension = ViewPlugin.define((view: EditorView) => {
       visibleTop: { value: visibleTop + TRIM },
       visibleBottom: { value: visibleTop + editorHeight - TRIM },
     }) as Layout;
-    return usual.call(narrowed, 0, null);
+    last = { scroll: layout.scrollOffset, state: layout.state, lines: usual.call(narrowed, 0, null) };
+    queueMicrotask(() => (last = undefined));
+    return last.lines;
   };
   return { destroy: () => delete layout.getViewport };
 });
