@@ -8,7 +8,8 @@ use crate::{host, update, viewer};
 
 const ROUNDS: usize = 12;
 const SIDE: usize = 48;
-const TOUCHED: usize = 32 << 20;
+/// With the stack and the data, this stays under the 64 MB that the smallest scene may take.
+const TOUCHED: usize = 43 << 20;
 
 fn rehearsal() -> String {
     let cells = || (0..SIDE * (SIDE - 1) - 1).filter(|cell| cell % SIDE < SIDE - 1);

@@ -162,10 +162,14 @@ fn the_grid_and_the_axes_show_on_any_background_and_a_floor_hides_the_grid() {
         assert!((8_000..15_500).contains(&plain), "{plain}");
     }
     let axes = canvas.draw(vec![], &View { axes: true, ..view.clone() });
-    for channel in 0..3 {
-        assert!(
-            axes.pixels().any(|pixel| pixel[channel] > 120 && pixel[channel] > pixel[(channel + 1) % 3] + 50)
-        );
+    for color in [[209.0, 25.0, 60.0], [45.0, 180.0, 130.0], [57.0, 111.0, 241.0]].map(Vec3::from) {
+        // A thin line covers a part of each pixel, which dims its colour.
+        let is_on_axis = |pixel: &image::Rgba<u8>| {
+            let found = Vec3::new(pixel[0].into(), pixel[1].into(), pixel[2].into());
+            let share = found.max_element() / color.max_element();
+            share > 0.6 && found.abs_diff_eq(color * share, 3.0)
+        };
+        assert!(axes.pixels().any(is_on_axis), "{color}");
     }
     let floor = || vec![Item { matrix: scale(2.0, 0.0, 2.0), ..item(cube(), unlit(), RED) }];
     let with_grid = canvas.draw(floor(), &View { grid: true, ..view.clone() });
