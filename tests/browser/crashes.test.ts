@@ -52,13 +52,13 @@ test("a tab that is killed in the midst of typing keeps what was typed", async (
   await append(page, "# ");
   const typed = "the quick brown fox ".repeat(1000);
   let count = 0;
-  const typing = (async () => {
+  // The key that is on its way when the tab dies may never be answered, so nothing waits for this.
+  void (async () => {
     for (const key of typed) await page.keyboard.type(key).then(() => count++);
   })().catch(() => {});
   await becomes(async () => count >= 60, true);
   const atLeast = count;
   await kill(page);
-  await typing;
 
   const next = await visit(page.context());
   const kept = (await text(next)).slice(`${SHAPES}# `.length);

@@ -1,8 +1,10 @@
 // What the tests of saving share: typing, the "My scenes" dialog, and ways to bring a page down.
 
+import { setTimeout as sleep } from "node:timers/promises";
+
 import type { BrowserContext, Locator, Page } from "playwright-core";
 
-import { text } from "./harness";
+import { becomes, text } from "./harness";
 
 export async function append(page: Page, words: string): Promise<string> {
   await page.getByRole("textbox", { name: "Scene text" }).press("ControlOrMeta+End");
@@ -31,11 +33,17 @@ export async function openSaved(page: Page, index: number): Promise<void> {
 /** Ends the processes of the test's own browser that run pages, as a system short of memory does. */
 export async function kill(page: Page): Promise<void> {
   const session = await page.context().browser()!.newBrowserCDPSession();
-  const { processInfo } = await session.send("SystemInfo.getProcessInfo");
-  const crashed = page.waitForEvent("crash");
-  for (const { id, type } of processInfo) if (type === "renderer") process.kill(id, "SIGKILL");
+  const renderers = async (): Promise<number[]> => {
+    const { processInfo } = await session.send("SystemInfo.getProcessInfo");
+    return processInfo.filter(({ type }) => type === "renderer").map(({ id }) => id);
+  };
+  const [killed, crashed] = [await renderers(), page.waitForEvent("crash")];
+  for (const id of killed) process.kill(id, "SIGKILL");
   await crashed;
-  await page.close();
+  // Until the browser has seen them all go, it could give the next page a spare process that is dead.
+  await becomes(async () => (await renderers()).filter((id) => killed.includes(id)), []);
+  // A dead page need not answer.
+  await Promise.race([page.close(), sleep(2000)]);
 }
 
 /** Runs statements before each call of a function that the core imports. They see its `args`. */
