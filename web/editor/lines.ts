@@ -109,10 +109,12 @@ const breakLine: StateCommand = ({ state, dispatch }) => {
 /**
  * Dictation and text expanders insert several lines at once. Left to the browser, that makes CodeMirror read
  * all the lines back from the page, which can lose a line end where lines out of sight are left out.
+ * Typing over coloured text makes the browser copy the colour into a style, which the page's policy forbids.
  */
 const insertLines = EditorView.domEventHandlers({
   beforeinput({ inputType, data }, view) {
-    if (inputType !== "insertText" || !data?.includes("\n")) return false;
+    const replaces = !view.state.selection.main.empty && !view.composing;
+    if (inputType !== "insertText" || !data || !(replaces || data.includes("\n"))) return false;
     const changes = view.state.replaceSelection(data.replace(/\r\n?|\n/g, lineEnd(view.state)));
     view.dispatch(changes, { scrollIntoView: true, userEvent: "input.type" });
     return true;

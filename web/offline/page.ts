@@ -10,8 +10,8 @@ const GRACE = 1500;
 const HOUR = 3_600_000;
 
 function serviceWorkers(): ServiceWorkerContainer | undefined {
-  // A frame with no origin of its own may not even ask.
-  return origin === "null" ? undefined : navigator.serviceWorker;
+  // A frame with no origin of its own may not even ask, and versions are kept apart by locks.
+  return origin === "null" || !("locks" in navigator) ? undefined : navigator.serviceWorker;
 }
 
 /** Whether the page's files come from the browser's store. */
