@@ -57,6 +57,7 @@ function inTool(command: string[], file: string): Cost {
 /** The main thread's time, and the size of the wasm memory. */
 async function inPage(browser: Browser, site: string, address: string): Promise<Cost> {
   const page = await browser.newPage({ viewport: { width: 640, height: 400 } });
+  const impatience = setTimeout(() => void page.close(), 1000 * PATIENCE_SECONDS);
   try {
     await page.goto(`${site}?backend=webgl2`);
     await page.evaluate(() => ivlab.ready);
@@ -81,6 +82,7 @@ async function inPage(browser: Browser, site: string, address: string): Promise<
   } catch (error) {
     return { seconds: NaN, megabytes: NaN, told: `crashed: ${String(error)}` };
   } finally {
+    clearTimeout(impatience);
     await page.close();
   }
 }

@@ -36,6 +36,9 @@ const OWN_PARTS: usize = 8;
 /// Making and keeping a fragment is worth this many visits.
 const FRAGMENT_WORK: usize = 24;
 
+/// The most work that a traversal may have done again after a pause, and still pause once more.
+const MAX_REDONE: u64 = 250_000;
+
 /// A fragment with all that its making found.
 #[derive(Default)]
 pub(super) struct Built {
@@ -337,8 +340,12 @@ impl<'a> Walker<'a> {
         let Some(keep_going) = self.options.keep_going else { return Ok(()) };
         let done = self.steps + self.skipped;
         let (resumed, paused_at) = (self.cache.paused_at > 0, self.cache.paused_at);
+        if done <= paused_at {
+            self.redone = self.work;
+            return Ok(());
+        }
         let mostly_cached = !resumed || self.skipped * 2 > paused_at || paused_at < 20_000;
-        if done > paused_at && mostly_cached && !keep_going() {
+        if mostly_cached && self.redone < MAX_REDONE && !keep_going() {
             self.cache.paused_at = done;
             return Err(Box::new(Halt::Paused));
         }

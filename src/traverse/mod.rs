@@ -207,6 +207,7 @@ impl Traversal<'_> {
             ordinal: 0,
             steps: 0,
             skipped: 0,
+            redone: 0,
             stored: 0,
             work: 0,
             next_check: 4096,

@@ -84,6 +84,8 @@ pub(super) struct Walker<'a> {
     /// What counts against the budget, and when that is next looked at.
     pub work: u64,
     pub next_check: u64,
+    /// The work that it took to get back to where the last attempt paused.
+    pub redone: u64,
     /// How many different faults the draft had when they were last counted.
     pub faults_kept: usize,
     /// Stands for the time and for all that connections can read.

@@ -51,6 +51,15 @@ fn a_load_in_slices_is_refused_as_a_whole_one_is() {
 }
 
 #[test]
+fn a_load_stops_pausing_once_getting_back_to_its_place_is_most_of_the_work() {
+    let wide = format!("DEF l0 Group {{ {} }}", "Separator { } ".repeat(1000));
+    let doubled: String = (0..10).map(|n| format!("DEF l{} Group {{ USE l{n} USE l{n} }}", n + 1)).collect();
+    let mut document = open(&format!("{wide} {doubled} Cube {{ }}"));
+    let slices = std::iter::from_fn(|| document.work(&|| false)).count();
+    assert!((3..100).contains(&slices) && document.info().instances == 1, "{slices}");
+}
+
+#[test]
 fn gzip_is_read_whatever_size_its_end_states_and_only_within_the_room() {
     let packed = |text: &str| syntax::export(text, Encoding { gzip: true, ..Encoding::default() });
     for parts in [&["Cube { }"][..], &["Cube { } Cone", " { }"], &["Cube", ""]] {
