@@ -11,16 +11,21 @@ let arrival: Promise<unknown> | undefined;
 let stored: WebAssembly.Module | undefined;
 let reading: Promise<unknown> | undefined;
 
-/** The bytes of a file, without a return to the event loop, since wasm is waiting on the stack. */
+const EMPTY_SECTION = [0, 1, 0];
+
+/** The bytes of a module, without a return to the event loop, since wasm is waiting on the stack. */
 function fetchNow(url: string): Uint8Array<ArrayBuffer> {
   const request = new XMLHttpRequest();
-  request.open("GET", url, false);
+  // The fetch in the background cannot go on while this one blocks, so neither the browser's cache nor its
+  // compiler may take the two for one and wait. Hence another address, and an empty section at the end.
+  request.open("GET", `${url}?now`, false);
   // A blocking request cannot ask for bytes, but in this character set each byte is one character.
   request.overrideMimeType("application/octet-stream; charset=x-user-defined");
   request.send();
   if (request.status !== 200) throw new Error(`${url} could not be fetched (status ${request.status})`);
   const text = request.responseText;
-  const bytes = new Uint8Array(text.length);
+  const bytes = new Uint8Array(text.length + EMPTY_SECTION.length);
+  bytes.set(EMPTY_SECTION, text.length);
   for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
   return bytes;
 }

@@ -380,7 +380,7 @@ fn broken() -> Vec<Case> {
             gltf(&format!(r#""nodes":[{nodes}{{"mesh":0}}],{}"#, gltf_mesh(3)))
         }),
         quick("an-obj-index", "out of bounds", || {
-            one("main.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 4000000000\n")
+            one("main.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 2000000000\n")
         }),
         quick("obj-nan", "not a number", || one("main.obj", "v nan 0 0\nv 1 inf 0\nv 0 1 0\nf 1 2 3\n")),
         quick("an-stl-count", "cut short", || one("main.stl", [&[0; 80][..], &[0xff; 4], &[0; 50]].concat())),
