@@ -84,7 +84,8 @@ async function afterLoad<T>(
     const page = await browser.newPage({ serviceWorkers: "block", viewport: { width: 1280, height: 720 } });
     await page.goto(`${site}?backend=${backend}`);
     if ((await page.evaluate(() => ivlab.ready)).backend !== backend) throw new Error(`no ${backend} here`);
-    const text = await page.evaluateHandle(async (url) => (await fetch(url)).text(), scene);
+    // A bare string would travel to this process and back, which a very long one does not survive.
+    const text = await page.evaluateHandle(async (url) => [await (await fetch(url)).text()], scene);
     await rest(page);
     await sleep(500);
     const tasks = await page.evaluateHandle(() => {
@@ -95,7 +96,7 @@ async function afterLoad<T>(
       observer.observe({ type: "longtask" });
       return lengths;
     });
-    const load = await text.evaluate(async (text) => {
+    const load = await text.evaluate(async ([text]) => {
       const start = performance.now();
       await ivlab.load(text);
       return performance.now() - start;
