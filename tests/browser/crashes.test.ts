@@ -24,7 +24,7 @@ import {
   text,
   visit,
 } from "./harness";
-import { append, intercept, kill, saved, storedKeys } from "./keeping";
+import { append, holdDatabase, intercept, kill, saved, storedKeys } from "./keeping";
 
 /** Reading this scene fetches a font, which is where the tests make the core fail. */
 const FATAL = `${HEADER}BaseColor { rgb 1 0 0 } Sphere { } Text3 { string "A" }`;
@@ -224,4 +224,21 @@ test("with no GPU, the text, the tree and scripts work, and the canvas says why"
   assert.equal(await triangles(page), 24);
   await page.getByRole("treeitem", { name: "Cube" }).first().click();
   await becomes(() => page.evaluate(() => ivlab.selection()?.from), HEADER.length);
+});
+
+test("a tab that is killed while the database is busy keeps what was typed", async (t) => {
+  const page = await open(t, SHAPES);
+  await append(page, "# one");
+  await saved(page);
+  await holdDatabase(page.context());
+  await page.bringToFront();
+  const typed = await append(page, " two!");
+  const context = page.context();
+  const witness = context.pages()[1];
+  await becomes(
+    () => witness.evaluate(() => Object.values(localStorage).join().includes('"insert":"!"')),
+    true,
+  );
+  await kill(page);
+  assert.equal(await text(await visit(context)), typed);
 });

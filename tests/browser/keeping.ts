@@ -4,7 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 
 import type { BrowserContext, Locator, Page } from "playwright-core";
 
-import { becomes, text } from "./harness";
+import { becomes, HOME, text } from "./harness";
 
 export async function append(page: Page, words: string): Promise<string> {
   await page.getByRole("textbox", { name: "Scene text" }).press("ControlOrMeta+End");
@@ -56,6 +56,21 @@ export async function intercept(context: BrowserContext, name: string, statement
     };
     Object.defineProperty(window, "ivlabHost", { get: () => host, set });
   }`);
+}
+
+/** Keeps the database from taking any write, as a busy disk does, until the function that it gives is called. */
+export async function holdDatabase(context: BrowserContext): Promise<() => Promise<void>> {
+  const page = await context.newPage();
+  await page.route(HOME, (route) => route.fulfill({ contentType: "text/html", body: "" }));
+  await page.goto(HOME);
+  await page.evaluate(`new Promise((resolve) => {
+    indexedDB.open("ivlab").onsuccess = ({ target: { result: database } }) => {
+      const edits = database.transaction([...database.objectStoreNames], "readwrite").objectStore("edits");
+      const ask = () => (edits.count().onsuccess = () => resolve(window.isDone || void ask()));
+      ask();
+    };
+  })`);
+  return async () => void (await page.evaluate("window.isDone = true"));
 }
 
 /** The keys of one of the database's stores. */

@@ -24,7 +24,7 @@ import {
   text,
   visit,
 } from "./harness";
-import { append, myScenes, openSaved, saved, storedKeys } from "./keeping";
+import { append, holdDatabase, myScenes, openSaved, saved, storedKeys } from "./keeping";
 
 test("work survives a reload, even straight after a keystroke", async (t) => {
   const page = await open(t, SHAPES);
@@ -33,6 +33,26 @@ test("work survives a reload, even straight after a keystroke", async (t) => {
   await append(page, " two");
   await reload(page);
   assert.equal(await text(page), `${SHAPES}# one two`);
+});
+
+test("what waits for a busy database outlives its page, and so does a scene that is new", async (t) => {
+  const page = await open(t, SHAPES);
+  await append(page, "# one");
+  await saved(page);
+  const release = await holdDatabase(page.context());
+  await page.bringToFront();
+  const first = await append(page, " two");
+  await load(page, `${HEADER}Cone {} # é\n`);
+  const second = await append(page, "# three");
+  await page.goto("about:blank");
+  await release();
+
+  await page.goto(HOME);
+  await page.evaluate(() => ivlab.ready);
+  assert.equal(await text(page), second);
+  await openSaved(page, 1);
+  await becomes(() => text(page), first);
+  assert.doesNotMatch(await page.evaluate(() => Object.keys(localStorage).join()), /aside/);
 });
 
 test("a link, an example and an opened file leave the user's work alone", async (t) => {
@@ -202,6 +222,11 @@ test("a workspace saved by version 1 still opens, and takes changes", async (t) 
   assert.equal(await text(page), `${part}# new`);
   assert.deepEqual(await page.evaluate(() => ivlab.status().files), ["main.iv", "part.iv"]);
   await shows(page, RED);
+});
+
+test("writes that were set aside in version 1 still arrive", async (t) => {
+  const page = await inherit(t, "aside-v1.js");
+  assert.equal(await text(page), `${HEADER}# é\nCone {}\n`);
 });
 
 test("a journal and a history saved by version 2 still open", async (t) => {

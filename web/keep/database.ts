@@ -1,7 +1,7 @@
 // The saved scenes' place in IndexedDB. docs/saving.md describes the format. It is written here and not
 // in Rust, since typing must be saved before the core sees it, and after the core has stopped.
 
-import { type DBSchema, type IDBPDatabase, openDB } from "idb";
+import { type DBSchema, type IDBPDatabase, type IDBPTransaction, openDB } from "idb";
 
 export interface Scene {
   id: string;
@@ -49,6 +49,13 @@ export interface Point {
 export interface Version extends Point {
   reason: "opened" | "time" | "deletion" | "files" | "restore";
 }
+
+/** A record of a scene's journal. */
+export type Entry = { serial: number } & (
+  | { store: "snapshots"; value: Snapshot }
+  | { store: "edits"; value: Edit }
+  | { store: "versions"; value: Version }
+);
 
 /** A file on disk, as it was when it was last read or written. */
 export interface Link {
@@ -136,6 +143,32 @@ function connect(): Promise<Database> {
 /** Once the database is open, `work` starts at once: a page that is closing or hanging runs no later task. */
 export async function withDatabase<T>(work: (database: Database) => Promise<T>): Promise<T> {
   return work(connection ?? (await (opening ??= connect())));
+}
+
+/** Writes entries of a journal, with the scene's own record if that is given, and ends the transaction. */
+export async function store(
+  transaction: IDBPTransaction<Schema, typeof JOURNAL, "readwrite">,
+  id: string,
+  entries: Entry[],
+  scene?: Scene,
+): Promise<void> {
+  // The transaction's own error names the cause, where a request only says that it was aborted.
+  const done = transaction.done;
+  const watch = (request: Promise<unknown>): void => void request.catch(() => {});
+  try {
+    for (const { store, serial, value } of entries) {
+      watch(transaction.objectStore(store).put(value, [id, serial]));
+      if (store === "snapshots") watch(transaction.objectStore("files").delete(under(id)));
+    }
+    if (scene) watch(transaction.objectStore("scenes").put(scene));
+    // Without this, the commit would wait for the page's next task, which a hang never reaches.
+    transaction.commit();
+  } catch (error) {
+    watch(done);
+    transaction.abort();
+    throw error;
+  }
+  await done;
 }
 
 /** An array sorts after every string and number, so this spans all the keys that start with `id`. */

@@ -3,11 +3,16 @@
 // A panic is noted when it happens, and a hang by a worker. A tab that runs out of memory can note
 // nothing, so a scene is noted before it is first read, and the note is taken back after its first frame.
 
+import { readPreference, writePreference } from "../browser";
 import { VERSION } from "../offline/page";
 import { claim, isClaimed } from "./claims";
 import { type Alarm, type Cause, setAlarm, under, withDatabase } from "./database";
 
 const KEEP_FOR = 90 * 24 * 3600_000;
+/** Where a page notes that it has closed in good order, since a busy database may never hear of that. */
+const CLOSED = "closed";
+
+type Closing = Pick<Alarm, "key" | "tab" | "time">;
 
 const tab = `tab-${Math.random()}`;
 let alarms: Alarm[] = [];
@@ -27,6 +32,17 @@ function raise(cause: Cause, detail = "", on = key): Alarm {
 function endReading(): void {
   if (isReading) setAlarm([key, "reading"]);
   isReading = false;
+}
+
+/** Tells whether the page that raised an alarm meant to take it back as it closed. */
+function isWithdrawn(alarm: Alarm): boolean {
+  try {
+    const closed = JSON.parse(readPreference(CLOSED) ?? "null") as Closing | null;
+    if (alarm.cause === "reading") return alarm.tab === closed?.tab;
+    return alarm.cause === "hang" && alarm.key === closed?.key && alarm.time <= closed.time;
+  } catch {
+    return false;
+  }
 }
 
 /** The timers of a hidden tab are too slow to tell a hang by. */
@@ -66,11 +82,16 @@ export const guarding = {
       if (stopped) return;
       endReading();
       setAlarm([key, "hang"]);
+      try {
+        writePreference(CLOSED, JSON.stringify({ key, tab, time: Date.now() } satisfies Closing));
+      } catch {
+        // Where storage is denied there are no alarms.
+      }
     });
     void claim(tab);
     const found = await withDatabase((database) => database.getAll("alarms")).catch(() => []);
     for (const alarm of found) {
-      if (alarm.time < Date.now() - KEEP_FOR) setAlarm([alarm.key, alarm.cause]);
+      if (alarm.time < Date.now() - KEEP_FOR || isWithdrawn(alarm)) setAlarm([alarm.key, alarm.cause]);
       // Another tab that is still reading a scene has not failed at it.
       else if (alarm.cause !== "reading" || !(await isClaimed(alarm.tab))) alarms.push(alarm);
     }

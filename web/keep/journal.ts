@@ -1,13 +1,16 @@
 // One scene's way into the database. Each edit is sent off by itself, at once, and whatever the
 // database refuses is kept and sent again.
 
+import { dropAside, setAside } from "./aside";
 import {
   type Edit,
+  type Entry,
   JOURNAL,
   type Point,
+  type Scene,
   sizeOf,
   type Snapshot,
-  under,
+  store,
   type Version,
   weightOf,
   withDatabase,
@@ -18,14 +21,10 @@ const VERSION_EVERY = 120_000;
 /** Removing this many characters, at once or key by key, is a large deletion. */
 const LARGE_DELETION = 80;
 const RETRY_AFTER = 3000;
+/** The milliseconds that a write may wait for the database before it is set aside too. */
+const PATIENCE = 100;
 /** Up to this many bytes, a copy of the scene is too quick to be felt. */
 export const SMALL = 2 ** 20;
-
-type Entry = { serial: number } & (
-  | { store: "snapshots"; value: Snapshot }
-  | { store: "edits"; value: Edit }
-  | { store: "versions"; value: Version }
-);
 
 /** A link or an example is stored only once it has changed, and an opened file until the next one is. */
 export type Kind = "borrowed" | "opened" | "own";
@@ -45,9 +44,11 @@ export class Journal {
   private updated = Date.now();
   private manifest = "";
   private unsent: Entry[] = [];
-  private readonly writes = new Set<Promise<void>>();
+  /** What was sent, and is not confirmed. */
+  private readonly writes = new Map<Promise<void>, Entry[]>();
   private retry: number | undefined;
-  private snapshotsUnderWay = 0;
+  private patience: number | undefined;
+  private isAside = false;
   private listedAt = 0;
   private versionAt = 0;
   /** The deletions that have followed each other, or the replacements that a drag makes. */
@@ -78,11 +79,6 @@ export class Journal {
 
   get isWritten(): boolean {
     return this.writes.size === 0 && (this.unsent.length === 0 || this.kind === "borrowed");
-  }
-
-  /** Whether a snapshot is under way that would not be through before a closing page has gone. */
-  get hasLargeWrite(): boolean {
-    return this.snapshotsUnderWay > 0 && (this.end?.baseSize ?? 0) >= SMALL;
   }
 
   /** Whether so many edits have piled up that a new snapshot is worth its cost. */
@@ -137,7 +133,16 @@ export class Journal {
 
   /** Resolves when the writes so far have ended, well or badly. */
   async settle(): Promise<void> {
-    await Promise.all(this.writes);
+    await Promise.all(this.writes.keys());
+  }
+
+  /** Sets aside the changes that are still on their way, and tells whether the page could go without a loss. */
+  secure(): boolean {
+    if (!this.isPrecious) return true;
+    if (this.failure !== undefined) return false;
+    if (!this.isWriting) return true;
+    this.isAside = true;
+    return setAside(this.scene, [...this.writes.values()].flat());
   }
 
   private adopt(): void {
@@ -162,26 +167,31 @@ export class Journal {
     this.run.removed += removed;
   }
 
+  private get scene(): Scene {
+    return { id: this.id, updated: this.updated, manifest: this.manifest, opened: this.kind === "opened" };
+  }
+
   private send(lists = true): void {
     if (this.kind === "borrowed") return;
     if (this.retry !== undefined) return this.report(this);
     const entries = this.unsent.splice(0);
-    const founds = entries.some(({ store }) => store === "snapshots");
-    this.snapshotsUnderWay += Number(founds);
-    const end = (): void => {
-      this.writes.delete(write);
-      this.snapshotsUnderWay -= Number(founds);
-    };
-    const write: Promise<void> = this.write(entries, founds || lists, founds).then(
+    const isListed = lists || entries.some(({ store }) => store === "snapshots");
+    if (isListed) this.listedAt = Date.now();
+    const scene = isListed ? this.scene : undefined;
+    const write: Promise<void> = withDatabase((database) =>
+      store(database.transaction(JOURNAL, "readwrite", { durability: "relaxed" }), this.id, entries, scene),
+    ).then(
       () => {
-        end();
+        this.writes.delete(write);
         if (this.isWritten && this.end) this.failure = undefined;
+        if (!this.isWriting) this.stopWaiting();
         this.report(this);
       },
       (error: Error) => {
-        end();
+        this.writes.delete(write);
         this.unsent = [...entries, ...this.unsent];
         this.failure = error.name === "QuotaExceededError" ? "Its storage is full." : error.message;
+        this.stopWaiting();
         this.retry ??= setTimeout(() => {
           this.retry = undefined;
           if (this.isPrecious || (this.isOpen && this.kind === "own")) this.send();
@@ -189,31 +199,17 @@ export class Journal {
         this.report(this);
       },
     );
-    this.writes.add(write);
+    this.writes.set(write, entries);
+    // A tab that is killed gets no notice.
+    this.patience ??= setTimeout(() => {
+      this.patience = undefined;
+      this.secure();
+    }, PATIENCE);
   }
 
-  private write(entries: Entry[], lists: boolean, founds: boolean): Promise<void> {
-    if (lists) this.listedAt = Date.now();
-    const { id, updated, manifest } = this;
-    const scene = { id, updated, manifest, opened: this.kind === "opened" };
-    return withDatabase(async (database) => {
-      const transaction = database.transaction(JOURNAL, "readwrite", { durability: "relaxed" });
-      // The transaction's own error names the cause, where a request only says that it was aborted.
-      const done = transaction.done;
-      const watch = (request: Promise<unknown>): void => void request.catch(() => {});
-      try {
-        for (const { store, serial, value } of entries)
-          watch(transaction.objectStore(store).put(value, [id, serial]));
-        if (lists) watch(transaction.objectStore("scenes").put(scene));
-        if (founds) watch(transaction.objectStore("files").delete(under(id)));
-        // Without this, the commit would wait for the page's next task, which a hang never reaches.
-        transaction.commit();
-      } catch (error) {
-        watch(done);
-        transaction.abort();
-        throw error;
-      }
-      await done;
-    });
+  private stopWaiting(): void {
+    clearTimeout(this.patience);
+    if (this.isAside) dropAside(this.id);
+    [this.patience, this.isAside] = [undefined, false];
   }
 }

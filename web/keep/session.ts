@@ -105,12 +105,10 @@ export const saving = {
       journal?.restart();
       snapshot();
     });
-    addEventListener("beforeunload", (event) => {
-      // Small writes end even as the page closes.
-      const isAtRisk = (each: Journal): boolean =>
-        each.isPrecious && (each.failure !== undefined || each.hasLargeWrite);
-      if ([...unfinished].some(isAtRisk)) event.preventDefault();
-    });
+    const secure = (): boolean => [...unfinished].filter((each) => !each.secure()).length === 0;
+    addEventListener("beforeunload", (event) => secure() || event.preventDefault());
+    // Phones close a page without asking.
+    addEventListener("pagehide", secure);
   },
 
   enterScene(id: string, kind: Kind, stored?: Reading): void {

@@ -1,5 +1,6 @@
 // The saved scenes as a collection: listing, reading, copying, thinning and deleting them.
 
+import { dropAside, scenesAside, takeUpAside } from "./aside";
 import { isClaimed } from "./claims";
 import {
   between,
@@ -38,7 +39,9 @@ function isOnlyOpened(scene: Scene): boolean {
 }
 
 /** All scenes as JSON, the latest first. */
-export function listScenes(): Promise<string> {
+export async function listScenes(): Promise<string> {
+  // A scene whose last changes cannot be stored says so when it is opened.
+  await Promise.allSettled(scenesAside().map(takeUpAside));
   return withDatabase(async (database) => {
     const scenes = (await database.getAll("scenes")).sort((a, b) => b.updated - a.updated);
     // Edits can be stored where the larger snapshot before them was refused.
@@ -61,10 +64,15 @@ export function listVersions(id: string): Promise<string> {
 }
 
 /** The snapshot and the edits that make a version, or with no `serial` the scene as it is now. */
-function gather(
+async function gather(
   id: string,
   serial?: number,
 ): Promise<Omit<Reading, "files" | "links"> & { files: StoredFile[] }> {
+  await takeUpAside(id).catch((cause: Error) => {
+    throw new Error(
+      `Its last changes are kept, but cannot be stored yet. Delete another scene. (${cause.name})`,
+    );
+  });
   return withDatabase(async (database) => {
     const transaction = database.transaction(JOURNAL);
     const scene = await transaction.objectStore("scenes").get(id);
@@ -133,6 +141,7 @@ export async function duplicateScene(id: string, copy: string, title: string): P
 
 export async function deleteScene(id: string): Promise<void> {
   if (await isClaimed(id)) throw new Error("That scene is open in another tab.");
+  dropAside(id);
   await withDatabase(async (database) => {
     const transaction = database.transaction([...JOURNAL, ...EXTRAS], "readwrite");
     const stores = [...transaction.objectStoreNames].map((name) => transaction.objectStore(name));
@@ -148,7 +157,7 @@ export async function forgetOpened(): Promise<void> {
   const scenes = await withDatabase((database) => database.getAll("scenes"));
   const [, ...earlier] = scenes.filter(isOnlyOpened).sort((a, b) => b.updated - a.updated);
   for (const { id } of earlier) {
-    if (await isClaimed(id)) continue;
+    if ((await isClaimed(id)) || scenesAside().includes(id)) continue;
     // Its tab may have changed and left it since the list was read.
     const scene = await withDatabase((database) => database.get("scenes", id));
     if (scene && isOnlyOpened(scene)) await deleteScene(id);
