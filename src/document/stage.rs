@@ -108,9 +108,13 @@ impl Stage {
             (!list.animated || time == setting.time) && (!list.view_dependent || viewer == setting.viewer)
         };
         if !self.drawn_for.is_some_and(holds) {
-            let moment = self.moment(setting, cache);
-            self.drawing =
-                setting.traverse(&self.scene, &moment, keep_going, |traversal| traversal.draw(cache))?;
+            self.drawing = match self.drawn_for.and_then(|_| self.drawing.at(setting.time)) {
+                Some(drawing) => drawing,
+                None => {
+                    let moment = self.moment(setting, cache);
+                    setting.traverse(&self.scene, &moment, keep_going, |traversal| traversal.draw(cache))?
+                }
+            };
             self.drawn_for = Some((setting.time, setting.viewer));
         }
         Ok(self.drawing.clone())

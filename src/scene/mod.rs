@@ -16,7 +16,7 @@ pub(crate) use files::base_name;
 pub use files::{Content, Files, Missing, Need};
 pub use link::Linker;
 pub use moment::Moment;
-pub use motion::{blinker_child, moving_rotation, moving_translation};
+pub use motion::{Motion, blinker_child};
 pub use path::{Located, Path, Step};
 
 use crate::geometry::Image;

@@ -190,7 +190,7 @@ pub fn parts_of(node: &Node, time: f64) -> Vec<Part> {
         Kind::Scale if usable(Field::scaleFactor) => Motion::Scale(node.vec3(Field::scaleFactor)),
         Kind::Rotor | Kind::Pendulum => {
             let field = if node.kind == Kind::Rotor { Field::rotation } else { Field::rotation0 };
-            Motion::of_quaternion(crate::scene::moving_rotation(node, time), node.vec3(field))
+            Motion::of_quaternion(crate::scene::Motion::of(node).rotation(time), node.vec3(field))
         }
         Kind::MatrixTransform => Motion::Matrix(local_matrix(node, time)),
         _ => Motion::of(local_matrix(node, time)),

@@ -11,9 +11,10 @@ use glam::Affine3A;
 
 use super::budget::refusal;
 use super::groups::keeps_state_in;
+use super::rig::STILL;
 use super::state::{Saved, mix};
 use super::walker::{Flow, Halt, Visit, Walker};
-use super::{Fault, Fragment, Item, MAX_INSTANCES, Placement};
+use super::{Fault, Fragment, Item, MAX_INSTANCES};
 use crate::geometry::Aabb;
 use crate::schema::Kind;
 use crate::syntax::{Flags, Node};
@@ -91,7 +92,12 @@ const MOVING: Flags = Flags::HAS_CLOCK.union(Flags::HAS_CONNECTION);
 
 impl<'a> Walker<'a> {
     #[inline]
-    pub fn is_worth_caching(&self, written: &Rc<Node>) -> bool {
+    pub fn has_own_fragment(&self, node: &Node, written: &Rc<Node>) -> bool {
+        !node.children.is_empty() && self.is_worth_caching(written)
+    }
+
+    #[inline]
+    fn is_worth_caching(&self, written: &Rc<Node>) -> bool {
         let node = written.target();
         let repeats = written.kind == Kind::Use
             || (self.shared
@@ -228,7 +234,7 @@ impl<'a> Walker<'a> {
     fn begin_fragment(&mut self) -> (Saved, u32, u64) {
         let saved = self.state.save();
         self.outer.push(std::mem::take(&mut self.draft));
-        self.state.matrix = Affine3A::IDENTITY;
+        (self.state.matrix, self.state.joint) = (Affine3A::IDENTITY, STILL);
         (saved, self.ordinal, self.state.begin_subtree())
     }
 
@@ -275,24 +281,22 @@ impl<'a> Walker<'a> {
     }
 
     #[inline]
-    pub fn add_item(&mut self, node: &Node, mut item: Item) -> Flow {
+    pub fn add_item(&mut self, node: &Node, item: Item) -> Flow {
         let is_new = Rc::strong_count(&item.look) == 1 || Rc::strong_count(&item.mesh) == 1;
         let room = if is_new { OWN_PARTS } else { 1 };
         self.count(node, 1, if self.observer.is_some() { 0 } else { room })?;
         if let Some(observer) = &mut self.observer {
             observer.drew(&item);
         } else {
+            if self.rig.is_some() {
+                self.note_item(node, &item);
+            }
             let fragment = &mut self.draft.fragment;
-            item.ordinal = fragment.instances;
-            fragment.instances += 1;
-            fragment.billboards |= item.look.billboard;
-            fragment.triangles += item.mesh.triangle_count() as u64;
-            fragment.bounds = grown(fragment.bounds, item.bounds(&Affine3A::IDENTITY));
             if fragment.items.len() == fragment.items.capacity() && fragment.items.len() >= MAX_STORED / 5 {
                 // Growing a list of millions in steps would leave as much memory behind as it needs.
                 fragment.items.reserve_exact(MAX_STORED.saturating_sub(fragment.items.len()));
             }
-            fragment.items.push(item);
+            fragment.add(item);
         }
         Ok(())
     }
@@ -302,32 +306,10 @@ impl<'a> Walker<'a> {
         let inline = inner.instances <= TINY
             || (self.shared && inner.instances <= SMALL && self.draft.fragment.items.len() < FULL);
         self.count(node, inner.instances, if inline { inner.items.len() } else { 1 })?;
-        let (fragment, matrix) = (&mut self.draft.fragment, self.state.matrix);
-        let first = fragment.instances;
-        if inline {
-            let moved = |inner: glam::Affine3| (matrix * Affine3A::from(inner)).into();
-            let items = inner.items.iter().map(|item| Item {
-                matrix: moved(item.matrix),
-                ordinal: first + item.ordinal,
-                ..item.clone()
-            });
-            fragment.items.extend(items);
-            fragment.placements.extend(inner.placements.iter().map(|placed| Placement {
-                matrix: moved(placed.matrix),
-                fragment: placed.fragment.clone(),
-                ordinal: first + placed.ordinal,
-            }));
-        } else {
-            fragment.placements.push(Placement {
-                matrix: matrix.into(),
-                fragment: inner.clone(),
-                ordinal: first,
-            });
+        if self.rig.is_some() {
+            self.note_fragment(inner, inline);
         }
-        fragment.instances += inner.instances;
-        fragment.triangles += inner.triangles;
-        fragment.billboards |= inner.billboards;
-        fragment.bounds = grown(fragment.bounds, inner.bounds.transformed(&matrix));
+        self.draft.fragment.place(inner, self.state.matrix, inline);
         if self.draft.parts.last().is_none_or(|last| !Rc::ptr_eq(last, &built)) {
             self.draft.parts.push(built);
         }
@@ -339,22 +321,14 @@ impl<'a> Walker<'a> {
     pub fn maybe_pause(&mut self) -> Flow {
         let Some(keep_going) = self.options.keep_going else { return Ok(()) };
         let done = self.steps + self.skipped;
-        let (resumed, paused_at) = (self.cache.paused_at > 0, self.cache.paused_at);
-        if done <= paused_at {
+        if done <= self.cache.paused_at {
             self.redone = self.work;
             return Ok(());
         }
-        let mostly_cached = !resumed || self.skipped * 2 > paused_at || paused_at < 20_000;
-        if mostly_cached && self.redone < MAX_REDONE && !keep_going() {
+        if self.redone < MAX_REDONE && !keep_going() {
             self.cache.paused_at = done;
             return Err(Box::new(Halt::Paused));
         }
         Ok(())
     }
-}
-
-/// A box that has overflowed is left out, so that one wild transform does not hide the rest.
-#[inline]
-fn grown(bounds: Aabb, by: Aabb) -> Aabb {
-    if by.size().is_finite() { bounds.union(by) } else { bounds }
 }

@@ -4,6 +4,7 @@ use glam::{Affine3A, Vec2, Vec3};
 
 use super::budget::refusal;
 use super::state::Slot;
+use super::transforms::Step;
 use super::walker::{Flow, Halt, Walker};
 use super::{Camera, MAX_INSTANCES, local_matrix, transforms};
 use crate::geometry::Aabb;
@@ -51,9 +52,9 @@ impl<'a> Walker<'a> {
             ),
             Kind::Blinker => self.switch(node, blinker_child(node, self.moment.time)),
             Kind::TransformSeparator => {
-                let matrix = self.state.matrix;
+                let pose = (self.state.matrix, self.state.joint);
                 self.children(node, 0)?;
-                self.state.matrix = matrix;
+                (self.state.matrix, self.state.joint) = pose;
                 Ok(())
             }
             Kind::Annotation => self.separated(|walker| {
@@ -80,17 +81,17 @@ impl<'a> Walker<'a> {
                 self.separated(|walker| walker.children(node, 0))
             }
             Kind::Dragger => self.separated(|walker| {
-                walker.state.matrix *= local_matrix(node, 0.0);
+                walker.take_step(Step::Times(local_matrix(node, 0.0)));
                 walker.shape(node)
             }),
             Kind::SceneKit | Kind::SeparatorKit | Kind::ShapeKit | Kind::WrapperKit => {
                 self.separated(|walker| walker.kit(node))
             }
             _ if node.kind.spec().category == Category::Kit => {
-                let matrix = self.state.matrix;
+                let pose = (self.state.matrix, self.state.joint);
                 self.kit(node)?;
                 if matches!(node.kind, Kind::CameraKit | Kind::LightKit) {
-                    self.state.matrix = matrix;
+                    (self.state.matrix, self.state.joint) = pose;
                 }
                 Ok(())
             }
@@ -169,7 +170,7 @@ impl<'a> Walker<'a> {
                 });
             self.separated(|walker| {
                 walker.state.set_number(Slot::Switch, node, copy as i32);
-                walker.state.matrix *= matrix;
+                walker.take_step(Step::Times(matrix));
                 walker.children(node, copy as u32)
             })?;
         }

@@ -85,6 +85,53 @@ impl Item {
     }
 }
 
+/// Building.
+impl Fragment {
+    #[inline]
+    pub(super) fn add(&mut self, item: Item) {
+        self.billboards |= item.look.billboard;
+        self.triangles += item.mesh.triangle_count() as u64;
+        self.bounds = grown(self.bounds, item.bounds(&Affine3A::IDENTITY));
+        self.items.push(Item { ordinal: self.instances, ..item });
+        self.instances += 1;
+    }
+
+    /// Adds a placement of `inner`, or with `is_copied` its own items and placements.
+    #[inline]
+    pub(super) fn place(&mut self, inner: &Rc<Self>, matrix: Affine3A, is_copied: bool) {
+        let first = self.instances;
+        if is_copied {
+            let moved = |inner: Affine3| (matrix * Affine3A::from(inner)).into();
+            self.items.extend(inner.items.iter().map(|item| Item {
+                matrix: moved(item.matrix),
+                ordinal: first + item.ordinal,
+                ..item.clone()
+            }));
+            self.placements.extend(inner.placements.iter().map(|placed| Placement {
+                matrix: moved(placed.matrix),
+                fragment: placed.fragment.clone(),
+                ordinal: first + placed.ordinal,
+            }));
+        } else {
+            self.placements.push(Placement {
+                matrix: matrix.into(),
+                fragment: inner.clone(),
+                ordinal: first,
+            });
+        }
+        self.instances += inner.instances;
+        self.triangles += inner.triangles;
+        self.billboards |= inner.billboards;
+        self.bounds = grown(self.bounds, inner.bounds.transformed(&matrix));
+    }
+}
+
+/// A box that has overflowed is left out, so that one wild transform does not hide the rest.
+#[inline]
+fn grown(bounds: Aabb, by: Aabb) -> Aabb {
+    if by.size().is_finite() { bounds.union(by) } else { bounds }
+}
+
 impl Fragment {
     /// Calls `visit` with this fragment and then each placed one, with its matrix and first ordinal.
     /// Where `visit` returns false, the placements of that fragment are left out.

@@ -12,6 +12,7 @@ mod look;
 mod memo;
 mod pick;
 mod properties;
+mod rig;
 mod shapes;
 mod state;
 mod transforms;
@@ -39,6 +40,7 @@ pub use vrml::focused;
 pub use walker::{Observer, Visit};
 
 use self::fragments::{Built, Draft};
+use self::rig::Rig;
 use self::walker::{Halt, Walker};
 use crate::geometry::text::Face;
 use crate::scene::{Moment, Scene};
@@ -89,11 +91,20 @@ pub struct Cache {
 pub struct Drawing {
     pub list: Rc<DrawList>,
     built: Rc<Built>,
+    rig: Option<Rc<Rig>>,
     /// About as many visits of nodes as it took.
     pub work: u64,
 }
 
 impl Drawing {
+    /// The same scene's drawing at another time, if that takes no traversal.
+    pub fn at(&self, time: f64) -> Option<Self> {
+        let rig = self.rig.as_ref()?;
+        let root = Rc::new(rig.at(time));
+        let camera = rig.camera.map(|camera| vrml::focused(camera, &root.bounds));
+        Some(Self { list: Rc::new(DrawList { root, camera, ..DrawList::clone(&self.list) }), ..self.clone() })
+    }
+
     /// Whether the scene passed a limit.
     pub fn is_refused(&self) -> bool {
         matches!(self.built.faults[..], [Fault::Refusal { .. }])
@@ -142,8 +153,10 @@ impl Traversal<'_> {
         let expected = cache.moving_items;
         let mut walker = self.walker(cache, None, &default_shape);
         walker.draft.fragment.items.reserve_exact(expected);
+        walker.rig = (root.flags.contains(Flags::HAS_CLOCK) && !self.moment.animated).then(Rig::default);
         let halt = walker.group(root).err();
-        let Walker { mut draft, mut outer, camera, sky, mut view_dependent, work, .. } = walker;
+        let Walker { mut draft, mut outer, mut rig, camera, sky, mut view_dependent, work, .. } = walker;
+        rig.take_if(|_| halt.is_some() || view_dependent);
         match halt.map(|halt| *halt) {
             Some(Halt::Paused) => {
                 outer.push(draft);
@@ -160,10 +173,14 @@ impl Traversal<'_> {
         let built = draft.finish();
         let animated = self.moment.animated || root.flags.contains(Flags::HAS_CLOCK);
         cache.moving_items = if animated { built.fragment.items.len() } else { 0 };
+        if let Some(rig) = &mut rig {
+            (rig.camera, rig.items) = (camera, built.fragment.items.len());
+        }
         let camera = camera.map(|camera| vrml::focused(camera, &built.fragment.bounds));
         Ok(Drawing {
             list: Rc::new(DrawList { root: built.fragment.clone(), camera, sky, animated, view_dependent }),
             built,
+            rig: rig.map(Rc::new),
             work: work + cache.shapes.made.effort,
         })
     }
@@ -204,6 +221,7 @@ impl Traversal<'_> {
             state: State::default(),
             draft: Draft::default(),
             outer: Vec::new(),
+            rig: None,
             ordinal: 0,
             steps: 0,
             skipped: 0,

@@ -6,6 +6,7 @@ use std::cell::Cell;
 
 use glam::Affine3A;
 
+use super::rig::{JointNumber, STILL};
 use super::{MAX_CLIP_PLANES, MAX_LIGHTS};
 use crate::schema::{Constant, Field, Kind};
 use crate::syntax::Node;
@@ -113,6 +114,8 @@ pub struct State<'a> {
     /// From the current object space to that of the fragment which is being built. For an observer,
     /// that is world space.
     pub matrix: Affine3A,
+    /// What the matrix is in the rig.
+    pub(super) joint: JointNumber,
     settings: [Setting<'a>; SLOTS.len()],
     undo: Vec<(Slot, Setting<'a>)>,
     /// The slots that `undo` has taken since the last save. It needs each only once.
@@ -132,6 +135,7 @@ pub struct State<'a> {
 #[derive(Clone, Copy)]
 pub(super) struct Saved {
     pub matrix: Affine3A,
+    joint: JointNumber,
     undo: usize,
     logged: u64,
     links: usize,
@@ -155,7 +159,18 @@ impl Default for State<'_> {
         let settings =
             std::array::from_fn(|index| Setting { node: None, field: SLOTS[index].2, number: 0, stamp: 0 });
         let (undo, logged, links, reads, all_reads) = Default::default();
-        Self { matrix: Affine3A::IDENTITY, settings, undo, logged, links, set: 0, local: 0, reads, all_reads }
+        Self {
+            matrix: Affine3A::IDENTITY,
+            joint: STILL,
+            settings,
+            undo,
+            logged,
+            links,
+            set: 0,
+            local: 0,
+            reads,
+            all_reads,
+        }
     }
 }
 
@@ -277,6 +292,7 @@ impl<'a> State<'a> {
     pub(super) fn save(&self) -> Saved {
         Saved {
             matrix: self.matrix,
+            joint: self.joint,
             undo: self.undo.len(),
             logged: self.logged.replace(0),
             links: self.links.len(),
@@ -294,7 +310,7 @@ impl<'a> State<'a> {
         }
         self.links.truncate(saved.links);
         self.logged.set(saved.logged);
-        (self.matrix, self.set, self.local) = (saved.matrix, saved.set, saved.local);
+        (self.matrix, self.joint, self.set, self.local) = (saved.matrix, saved.joint, saved.set, saved.local);
     }
 }
 

@@ -2,7 +2,7 @@
 
 use glam::{Affine3A, Mat3A, Mat4, Quat, Vec3, Vec3A};
 
-use crate::scene::{moving_rotation, moving_translation};
+use crate::scene::Motion;
 use crate::schema::{Field, Kind};
 use crate::syntax::Node;
 
@@ -12,6 +12,25 @@ const METRES: [f32; 14] =
 
 pub(super) fn metres(units: i32) -> f32 {
     METRES.get(units as usize).copied().unwrap_or(1.0)
+}
+
+/// One factor of an object's matrix.
+#[derive(Clone, Copy)]
+pub(super) enum Step {
+    Shift(Vec3),
+    Times(Affine3A),
+    Move(Motion),
+}
+
+impl Step {
+    #[inline(always)]
+    pub fn after(&self, matrix: Affine3A, time: f64) -> Affine3A {
+        match self {
+            Self::Shift(by) => Affine3A { translation: matrix.transform_point3a((*by).into()), ..matrix },
+            Self::Times(factor) => matrix * *factor,
+            Self::Move(motion) => matrix * motion.matrix(time),
+        }
+    }
 }
 
 /// The matrix of a transform that depends on nothing but its fields and the clock.
@@ -28,8 +47,7 @@ pub fn local_matrix(node: &Node, time: f64) -> Affine3A {
         Kind::MatrixTransform | Kind::TextureMatrixTransform if !node.is_ignored(Field::matrix) => {
             affine(node.array(Field::matrix))
         }
-        Kind::Shuttle => Affine3A::from_translation(moving_translation(node, time)),
-        Kind::Rotor | Kind::Pendulum => Affine3A::from_quat(moving_rotation(node, time)),
+        Kind::Rotor | Kind::Pendulum | Kind::Shuttle => Motion::of(node).matrix(time),
         Kind::Transform | Kind::Texture3Transform | Kind::Dragger => composed(node, Field::scaleFactor),
         Kind::VRMLTransform => composed(node, Field::scale),
         _ => Affine3A::IDENTITY,

@@ -5,6 +5,7 @@ use std::f32::consts::PI;
 use glam::{Affine3A, Mat3, Quat, Vec3, Vec4};
 
 use super::state::{Slot, State};
+use super::transforms::Step;
 use super::walker::{Flow, Walker};
 use super::{Camera, Falloff, Fog, Look, groups, local_matrix, properties};
 use crate::geometry::Aabb;
@@ -29,7 +30,7 @@ impl<'a> Walker<'a> {
     pub fn vrml(&mut self, node: &'a Node) -> Flow {
         match node.kind {
             Kind::VRMLTransform => self.separated(|walker| {
-                walker.state.matrix *= local_matrix(node, 0.0);
+                walker.take_step(Step::Times(local_matrix(node, 0.0)));
                 walker.children(node, 0)
             }),
             Kind::VRMLShape => self.separated(|walker| {
@@ -45,7 +46,7 @@ impl<'a> Walker<'a> {
             Kind::VRMLBillboard => self.separated(|walker| {
                 let turn =
                     walker.viewer().and_then(|(camera, _)| facing(node, &walker.state.matrix, &camera));
-                walker.state.matrix *= Affine3A::from_quat(turn.unwrap_or_default());
+                walker.take_step(Step::Times(Affine3A::from_quat(turn.unwrap_or_default())));
                 walker.children(node, 0)
             }),
             Kind::VRMLSwitch => {

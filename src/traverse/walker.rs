@@ -6,10 +6,12 @@ use std::rc::Rc;
 use glam::Affine3A;
 
 use super::fragments::{Draft, Subtree};
+use super::rig::Rig;
 use super::shapes::Context;
 use super::state::{Slot, State};
+use super::transforms::Step;
 use super::{Cache, Camera, Fault, Item, Options, local_matrix, properties, transforms};
-use crate::scene::Moment;
+use crate::scene::{Moment, Motion};
 use crate::schema::{Category, Field, Kind};
 use crate::syntax::{Child, Flags, Node};
 
@@ -76,6 +78,8 @@ pub(super) struct Walker<'a> {
     /// The fragment that is being built, and those around it.
     pub draft: Draft,
     pub outer: Vec<Draft>,
+    /// What the next frames are made from, for as long as that can be.
+    pub rig: Option<Rig>,
     pub ordinal: u32,
     /// The nodes that were visited, the nodes that the cache stood in for, and the items stored.
     pub steps: u64,
@@ -119,7 +123,10 @@ impl<'a> Walker<'a> {
         // Each reading of a field searches the node's entries, of which a text can repeat any number.
         self.spend(node, 1 + node.entries.len() / 8)?;
         let place = Visit { parent, field, index, copy, node, ordinal: self.ordinal };
-        if !node.children.is_empty() && self.is_worth_caching(written) {
+        if self.rig.is_some() {
+            self.check_rig(node, written);
+        }
+        if self.has_own_fragment(node, written) {
             return self.subtree(Subtree::Node(place, written));
         }
         self.observed(place)
@@ -174,24 +181,37 @@ impl<'a> Walker<'a> {
 
     #[inline]
     fn transform(&mut self, node: &'a Node) -> Flow {
-        let matrix = self.state.matrix;
-        self.state.matrix = match node.kind {
-            Kind::Translation => {
-                self.state.matrix.translation = matrix.transform_point3a(transforms::shift(node).into());
-                return Ok(());
+        match node.kind {
+            Kind::Translation => self.take_step(Step::Shift(transforms::shift(node))),
+            Kind::ResetTransform if node.int(Field::whatToReset) & 1 != 0 => {
+                self.state.matrix = Affine3A::IDENTITY;
             }
-            Kind::ResetTransform if node.int(Field::whatToReset) & 1 != 0 => Affine3A::IDENTITY,
-            Kind::AntiSquish => transforms::unsquished(matrix, node.choice(Field::sizing)),
-            Kind::SurroundScale => matrix * self.surround(node)?,
+            Kind::AntiSquish => {
+                self.state.matrix = transforms::unsquished(self.state.matrix, node.choice(Field::sizing));
+            }
+            _ if matches!(node.kind.spec().behaviour, Kind::Rotor | Kind::Pendulum | Kind::Shuttle) => {
+                self.take_step(Step::Move(Motion::of(node)));
+            }
+            _ => {
+                let factor = self.factor(node)?;
+                self.take_step(Step::Times(factor));
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn factor(&mut self, node: &'a Node) -> Result<Affine3A, Box<Halt>> {
+        Ok(match node.kind {
+            Kind::SurroundScale => self.surround(node)?,
             Kind::Units => {
                 let ratio = transforms::metres(node.int(Field::units))
                     / transforms::metres(self.state.int(Slot::Units));
                 self.state.set(Slot::Units, node, Field::units);
-                matrix * Affine3A::from_scale(glam::Vec3::splat(ratio))
+                Affine3A::from_scale(glam::Vec3::splat(ratio))
             }
-            _ => matrix * local_matrix(node, self.moment.time),
-        };
-        Ok(())
+            _ => local_matrix(node, self.moment.time),
+        })
     }
 
     #[inline(never)]

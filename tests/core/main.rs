@@ -29,6 +29,7 @@ mod nurbs;
 #[cfg(all(unix, feature = "cli"))]
 mod output;
 mod pasted;
+mod playing;
 mod reading;
 #[cfg(feature = "render")]
 mod render;

@@ -12,7 +12,7 @@ use super::graph::{CLOCK, Cell, Graph, Job};
 use super::signal::{Budget, Inputs, Signal, Touch, floats, int};
 use super::stateful::{self, Memory};
 use super::{Measure, stateless, vrml};
-use crate::scene::{Scene, blinker_child, moving_rotation, moving_translation};
+use crate::scene::{Motion, Scene, blinker_child};
 use crate::schema::{Field, Kind};
 use crate::syntax::{Node, NodeId, Value};
 
@@ -166,8 +166,8 @@ impl State {
 fn motion(inputs: &Inputs) -> Value {
     let node = inputs.settled();
     match node.kind {
-        Kind::Shuttle => floats(&moving_translation(&node, inputs.now).to_array()),
+        Kind::Shuttle => floats(&Motion::of(&node).translation(inputs.now).to_array()),
         Kind::Blinker => int(blinker_child(&node, inputs.now)),
-        _ => floats(&stateless::rotation_numbers(moving_rotation(&node, inputs.now))),
+        _ => floats(&stateless::rotation_numbers(Motion::of(&node).rotation(inputs.now))),
     }
 }

@@ -13,7 +13,7 @@ mod vrml;
 
 use std::rc::Rc;
 
-use glam::{Vec3, Vec4};
+use glam::{Affine3, Affine3A, Vec3, Vec4};
 
 pub use listing::{Listing, Net};
 pub use primitives::parts_of;
@@ -127,12 +127,6 @@ impl Shapes {
         if mesh.indices.is_empty() {
             return None;
         }
-        let mut matrix = state.matrix;
-        if let Some(scale) = scale {
-            matrix.x_axis *= scale.x;
-            matrix.y_axis *= scale.y;
-            matrix.z_axis *= scale.z;
-        }
         let texture = match node.kind {
             Kind::Image => Some((node, (TextureSource::Uv, [Vec4::X, Vec4::Y]))),
             _ if about.traits.billboard || !context.shaded => None,
@@ -169,8 +163,23 @@ impl Shapes {
         if mesh.topology != Topology::Triangles {
             vrml::tint(node, state, &mut material);
         }
-        Some(Item { matrix: matrix.into(), material, mesh, look, ordinal: 0 })
+        Some(Item { matrix: scaled(state.matrix, scale), material, mesh, look, ordinal: 0 })
     }
+}
+
+/// The size of a primitive, which its item's matrix holds so that all sizes share one mesh.
+pub fn scale_of(node: &Node) -> Option<Vec3> {
+    primitives::key_and_scale(node).map(|(_, scale)| scale)
+}
+
+#[inline]
+pub fn scaled(mut matrix: Affine3A, scale: Option<Vec3>) -> Affine3 {
+    if let Some(scale) = scale {
+        matrix.x_axis *= scale.x;
+        matrix.y_axis *= scale.y;
+        matrix.z_axis *= scale.z;
+    }
+    matrix.into()
 }
 
 fn build<'n>(
