@@ -7,6 +7,7 @@ mod foreign;
 mod grade;
 mod info;
 mod interruption;
+mod memory;
 mod open;
 mod output;
 mod render;
@@ -17,11 +18,6 @@ mod view;
 use std::process::ExitCode;
 
 use clap::Parser;
-
-/// The system's allocator grows a thread's heap in small steps, which is much of reading a large scene.
-/// Huge pages are off: in a virtual machine they can triple the time.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// Reads, checks, measures and draws Open Inventor and VRML scenes.
 ///

@@ -53,6 +53,7 @@ pub fn read(path: &Path) -> Result<Vec<u8>, String> {
         let mut bytes = Vec::new();
         std::io::stdin().take(MAX_TEXT as u64 + 1).read_to_end(&mut bytes).map(|_| bytes)
     } else {
+        crate::memory::prepare_for(path.metadata().map_or(0, |metadata| metadata.len()));
         document::read_file(path)
     };
     read.map_err(|error| format!("cannot read {}: {error}", name_of(path)))
