@@ -43,12 +43,19 @@ pub fn encode(manifest: &Manifest, files: &[File]) -> Result<String, Error> {
     let sizes: Vec<_> = files.iter().map(|file| (&file.name, file.bytes.len())).collect();
     let head = format!("{}\n{}\n", manifest.to_json(), serde_json::to_string(&sizes).unwrap_or_default());
     let parts = || std::iter::once(head.as_bytes()).chain(files.iter().map(|file| &*file.bytes));
-    if parts().map(<[u8]>::len).sum::<usize>() > MAX_BYTES {
+    let size: usize = parts().map(<[u8]>::len).sum();
+    if size > MAX_BYTES {
         return Err(Error::TooLarge(MAX_BYTES));
     }
-    let mut encoder = ZlibEncoder::new(Vec::new(), Compression::best());
-    let packed = parts().try_for_each(|part| encoder.write_all(part)).and_then(|()| encoder.finish());
-    let digits = BASE64.encode(packed.expect("writing to memory does not fail"));
+    let pack = |level: Compression| {
+        let mut encoder = ZlibEncoder::new(Vec::new(), level);
+        let packed = parts().try_for_each(|part| encoder.write_all(part)).and_then(|()| encoder.finish());
+        packed.expect("writing to memory does not fail")
+    };
+    // The best compression takes seconds on a large scene, and is worth that only if the link may then open.
+    let hopeless = (size > 2 * BROWSER_LENGTH).then(|| pack(Compression::fast()));
+    let hopeless = hopeless.filter(|packed| packed.len() > 2 * BROWSER_LENGTH);
+    let digits = BASE64.encode(hopeless.unwrap_or_else(|| pack(Compression::best())));
     // Chat programs take a last `-` or `_` for punctuation. A digit past the stream's end is not read.
     let guard = if digits.ends_with(['-', '_']) { "A" } else { "" };
     Ok([PREFIX, &digits, guard].concat())
