@@ -105,8 +105,15 @@ test("a teacher's lesson reaches a student by link, who fails, solves and keeps 
   await verdict(page).getByText("2 of 4 parts are right").waitFor();
   assert.deepEqual(await page.evaluate(() => ivlab.status().files), ["tower.iv"]);
   await becomes(async () => (await ghostPixels(page)) > 500, true);
-  await press(page, "Show a hint");
-  await guide(page).getByText("draws the whole tower again").waitFor();
+  // The hint has the focus before the next frame, when it could take it from somebody who is typing.
+  const focused = await guide(page)
+    .getByRole("button", { name: "Show a hint" })
+    .evaluate(async (button: HTMLElement) => {
+      button.click();
+      for (let turn = 0; turn < 100; turn++) await undefined;
+      return document.activeElement?.textContent;
+    });
+  assert.match(focused ?? "", /^Hint 1\..*draws the whole tower again/);
 
   await append(page, "Translation { translation 2.5 0 0 }\nUSE Tower\n");
   await verdict(page)

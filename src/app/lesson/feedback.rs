@@ -117,7 +117,11 @@ fn hints() -> Vec<AnyView> {
         let title = if count == 0 { "Show a hint" } else { "Show another hint" };
         let reveal = move || {
             state().hints.set(count + 1);
-            request_animation_frame(|| super::panel::bring_into_view(".hint:last-of-type"));
+            // By the next frame the user may be typing, and must keep the focus.
+            leptos::task::spawn_local(async {
+                leptos::task::tick().await;
+                super::panel::bring_into_view(".hint:last-of-type");
+            });
         };
         parts.push(tool(icons::BULB, title, reveal));
     }

@@ -134,7 +134,10 @@ pub fn reveal(selector: String, focus: bool) {
         let Ok(Some(found)) = document().query_selector(&selector) else { return };
         let options = js_sys::JSON::parse(r#"{"block": "nearest", "inline": "nearest"}"#);
         found.unchecked_ref::<Shown>().scroll_into_view(&options.unwrap_or_default());
-        if focus {
+        // A frame can be long in coming, and the user may have gone on to the text.
+        if focus
+            && document().query_selector(":is(.cm-content, input):focus").is_ok_and(|typing| typing.is_none())
+        {
             found.unchecked_ref::<Shown>().focus();
         }
     });
