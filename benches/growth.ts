@@ -1,11 +1,11 @@
-// Shows how time and memory grow with a scene's size.
+// Shows how time and memory grow with a scene's size, and that memory does not with its edits.
 
 import { statSync } from "node:fs";
 import { join } from "node:path";
 
 import { serveFolder } from "../tests/browser/chromium";
 import { coinLoad, FOLDER, infoTime, makeScene } from "./native";
-import { measureLoad } from "./page";
+import { measureEditing, measureLoad } from "./page";
 import { figure, printHead, printRow } from "./table";
 
 export async function measureGrowth(site: string, scenes: string[], seed: string): Promise<void> {
@@ -30,6 +30,22 @@ export async function measureGrowth(site: string, scenes: string[], seed: string
       const sizes = [longest, memory / 1e6, 4 * text + 64].map(figure);
       printRow([scene, scale, figure(text), figure(coin), beside(info), beside(load), ...sizes]);
     }
+  }
+  console.log();
+}
+
+export async function measureMemory(
+  site: string,
+  scenes: string[],
+  seed: string,
+  scale: string,
+): Promise<void> {
+  const counts = [100, 1000, 10_000];
+  printHead(["Scene", ...counts.map((count) => `Wasm after ${count} edits, MB`)]);
+  for (const scene of scenes) {
+    const address = (await serveFolder(FOLDER)) + makeScene(scene, seed, scale, false);
+    const sizes = await measureEditing(site, "webgl2", address, counts);
+    printRow([scene, ...sizes.map((size) => (size / 1e6).toFixed(1))]);
   }
   console.log();
 }

@@ -11,6 +11,7 @@ import { parseArgs } from "node:util";
 import type { Browser } from "playwright-core";
 
 import { IVLAB, launch, serveFolder, SITE } from "../tests/browser/chromium";
+import { clockOf } from "./clock";
 
 const FOLDER = "target/hostile";
 const PATIENCE_SECONDS = 30;
@@ -62,8 +63,7 @@ async function inPage(browser: Browser, site: string, address: string): Promise<
     await page.goto(`${site}?backend=webgl2`);
     await page.evaluate(() => ivlab.ready);
     const bytes = await page.evaluateHandle(async (url) => (await fetch(url)).arrayBuffer(), address);
-    const devtools = await page.context().newCDPSession(page);
-    await devtools.send("Performance.enable", { timeDomain: "threadTicks" });
+    const clock = await clockOf(page, async () => {});
     const { told, memory } = await bytes.evaluate(async (bytes, name) => {
       let refusal = "";
       if (name.endsWith(".link")) {
@@ -76,9 +76,7 @@ async function inPage(browser: Browser, site: string, address: string): Promise<
       const problems = ivlab.diagnostics().map((problem) => problem.message);
       return { told: [refusal, ...problems, ...notices].join("\n"), memory: ivlab.status().memory };
     }, address.split("/").pop()!);
-    const { metrics } = await devtools.send("Performance.getMetrics");
-    const seconds = metrics.find(({ name }) => name === "TaskDuration")?.value ?? NaN;
-    return { seconds, megabytes: memory / 2 ** 20, told };
+    return { seconds: (await clock.read()) / 1000, megabytes: memory / 2 ** 20, told };
   } catch (error) {
     return { seconds: NaN, megabytes: NaN, told: `crashed: ${String(error)}` };
   } finally {

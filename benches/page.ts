@@ -73,6 +73,38 @@ export const measurePage = (site: string, backend: Backend, scene: string): Prom
     return { load, ...(await measureUse(page, await (await fetch(scene)).text())) };
   });
 
+/** The wasm's memory after each count of edits, which change digits of transforms, colours and points in turn. */
+export const measureEditing = (
+  site: string,
+  backend: Backend,
+  scene: string,
+  counts: number[],
+): Promise<number[]> =>
+  afterLoad(site, backend, scene, async (page) => {
+    await page.locator(".waiting").waitFor({ state: "detached", timeout: 300_000 });
+    return page.evaluate(async (counts) => {
+      // `ivlab.edit` would make the GPU draw every frame. Keys leave out those that it has no time for.
+      const { ivlabHost } = window as unknown as { ivlabHost: Host };
+      const text = ivlab.text();
+      const places = [/translation -?(?=\d)/g, /Color (?=\d)/g, /point \[\s*-?(?=\d)/g]
+        .flatMap((pattern) => [...text.matchAll(pattern)].slice(0, 20))
+        .map((match) => match.index + match[0].length);
+      const sizes = [];
+      for (let done = 1; sizes.length < counts.length; done++) {
+        const at = places[done % places.length];
+        ivlabHost.editor().edit(at, at + 1, String(1 + (done % 7)));
+        await ivlabHost.nextTask();
+        if (counts.includes(done)) sizes.push(ivlab.status().memory);
+      }
+      return sizes;
+    }, counts);
+  });
+
+interface Host {
+  editor(): { edit(from: number, to: number, insert: string): void };
+  nextTask(): Promise<void>;
+}
+
 async function afterLoad<T>(
   site: string,
   backend: Backend,

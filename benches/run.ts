@@ -1,12 +1,12 @@
 // Measures ivlab beside Coin3D and three.js in one run.
 //
-//   ./dev bench [targets] [features] [growth] [--seed N] [--scale X] [--scenes mesh,nodes] [--backends webgl2] [--no-three]
+//   ./dev bench [targets] [features] [growth] [memory] [--seed N] [--scale X] [--scenes mesh,nodes] [--backends webgl2] [--no-three]
 
 import { parseArgs } from "node:util";
 
 import { type Backend, BACKENDS, serveFolder } from "../tests/browser/chromium";
 import { measureFeatures } from "./features";
-import { measureGrowth } from "./growth";
+import { measureGrowth, measureMemory } from "./growth";
 import { measureTargets } from "./targets";
 
 const { values: options, positionals } = parseArgs({
@@ -30,6 +30,7 @@ const parts: Record<string, () => Promise<void>> = {
   targets: () => measureTargets(site, { seed, scale, scenes, backends, withThree: !options["no-three"] }),
   features: () => measureFeatures(site, seed, scale),
   growth: () => measureGrowth(site, scenes, seed),
+  memory: () => measureMemory(site, scenes, seed, scale),
 };
 
 console.log(`Seed ${seed}, scale ${scale}. Times are in milliseconds.\n`);

@@ -91,7 +91,8 @@ function focused(event: FocusEvent): void {
 
 /** Finds a place for the focus, when what had it has gone. */
 function recover(): void {
-  if (!last || isShown(last.element)) return;
+  // Asking whether it is shown costs a layout, and after a click only an overlay gives the focus back.
+  if (!last || !(byKeys || last.inOverlay) || isShown(last.element)) return;
   const { element, pane, inOverlay } = last;
   if (document.activeElement !== document.body && document.activeElement !== element) return;
   last = undefined;

@@ -47,7 +47,7 @@ test("the deepest nesting that is read fits the browser's stack", { timeout: 30_
 
 test("memory stays flat over 10,000 edits", async (t) => {
   const page = await visit(await profile(t));
-  const scene = `${HEADER}Scale { scaleFactor 1 1 1 } Coordinate3 { point [ 0 0 0, 1 0 0, 0 1 0 ] } FaceSet { }`;
+  const scene = `${HEADER}Material { diffuseColor 1 1 1 } Scale { scaleFactor 1 1 1 } Coordinate3 { point [ 0 0 0, 1 0 0, 0 1 0 ] } FaceSet { }`;
   // Ten thousand full frames would take a software rasteriser many minutes.
   await addStyle(page, "canvas { width: 16px !important; height: 16px !important }");
   await load(page, scene);

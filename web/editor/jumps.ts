@@ -36,10 +36,10 @@ export const quickJumps: Extension = ViewPlugin.define((view: EditorView) => {
   let last: { scroll: number; state: unknown; lines: Lines } | undefined;
   layout.getViewport = (bias, target) => {
     if (!target && last?.scroll === layout.scrollOffset && last.state === layout.state) return last.lines;
-    const lines = usual.call(layout, bias, target);
     const { viewport, editorHeight, heightMap, heightOracle } = layout;
     let { visibleTop } = layout;
     if (target?.y !== "center") {
+      const lines = usual.call(layout, bias, target);
       if (target || (lines.from <= viewport.to && lines.to >= viewport.from)) return lines;
     } else {
       const { top, bottom } = heightMap.lineAt(target.range.head, BY_OFFSET, heightOracle, 0, 0);
