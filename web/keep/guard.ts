@@ -3,14 +3,13 @@
 // A panic is noted when it happens, and a hang by a worker. A tab that runs out of memory can note
 // nothing, so a scene is noted before it is first read, and the note is taken back after its first frame.
 
-import { readPreference, writePreference } from "../browser";
 import { VERSION } from "../offline/page";
 import { claim, isClaimed } from "./claims";
 import { type Alarm, type Cause, setAlarm, under, withDatabase } from "./database";
 
 const KEEP_FOR = 90 * 24 * 3600_000;
-/** Where a page notes that it has closed in good order, since a busy database may never hear of that. */
-const CLOSED = "closed";
+/** Where a page tells its tab's next one that it closed in good order, which a busy database may never hear. */
+const CLOSED = "ivlab.closed";
 
 type Closing = Pick<Alarm, "key" | "tab" | "time">;
 
@@ -37,7 +36,7 @@ function endReading(): void {
 /** Tells whether the page that raised an alarm meant to take it back as it closed. */
 function isWithdrawn(alarm: Alarm): boolean {
   try {
-    const closed = JSON.parse(readPreference(CLOSED) ?? "null") as Closing | null;
+    const closed = JSON.parse(sessionStorage.getItem(CLOSED) ?? "null") as Closing | null;
     if (alarm.cause === "reading") return alarm.tab === closed?.tab;
     return alarm.cause === "hang" && alarm.key === closed?.key && alarm.time <= closed.time;
   } catch {
@@ -83,7 +82,7 @@ export const guarding = {
       endReading();
       setAlarm([key, "hang"]);
       try {
-        writePreference(CLOSED, JSON.stringify({ key, tab, time: Date.now() } satisfies Closing));
+        sessionStorage.setItem(CLOSED, JSON.stringify({ key, tab, time: Date.now() } satisfies Closing));
       } catch {
         // Where storage is denied there are no alarms.
       }
