@@ -2,6 +2,7 @@
 
 mod exercise;
 mod submission;
+mod table;
 
 use std::path::{Path, PathBuf};
 

@@ -12,12 +12,12 @@ use ivlab::exchange::{Error, File, archive, bundle, link};
 use ivlab::syntax::{self, quote};
 use ivlab::teach::lesson::{Checker, assemble};
 
+use super::table::{self, Line, sender};
 use crate::{open, output};
 
 /// For all the files of one submission, unpacked.
 const MAX_BYTES: usize = link::MAX_BYTES;
 const MAX_FILES: usize = 1000;
-const MAX_SENDER: usize = 100;
 const SCENE_ENDINGS: [&str; 5] = ["iv", "wrl", "wrz", "vrml", "gz"];
 const REPORT_ENDINGS: [&str; 6] = ["pdf", "doc", "docx", "odt", "rtf", "pages"];
 
@@ -127,13 +127,6 @@ fn is_report(file: &File) -> bool {
     REPORT_ENDINGS.contains(&&*ending(&file.name)) && !has_header(&file.bytes)
 }
 
-/// The cells of a table's line that are no links, which tell whose link it is.
-fn sender(line: &str) -> String {
-    let cells = line.split([',', ';', '\t']).map(|cell| cell.trim_matches([' ', '"']));
-    let words = cells.filter(|cell| !cell.is_empty() && !cell.contains("#v") && !cell.contains("://"));
-    words.flat_map(|cell| [" ", cell]).flat_map(str::chars).take(MAX_SENDER).collect()
-}
-
 /// The share links in a text, each with its line. A scene has none, whatever its comments hold.
 pub fn links(text: &str) -> Vec<(usize, &str)> {
     let (mut found, mut line) = (Vec::new(), 1);
@@ -192,6 +185,15 @@ fn holds_grades(path: &Path) -> bool {
     })
 }
 
+/// Sorts as people do: `s2` before `s10`, and `ann` before `Bob`.
+fn natural_order(path: &Path) -> Vec<u8> {
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    let runs = name.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
+    // No name is longer than this, so all numbers get the same length.
+    let zeros = |run: &[u8]| if run[0].is_ascii_digit() { 255usize.saturating_sub(run.len()) } else { 0 };
+    runs.flat_map(|run| std::iter::repeat_n(b'0', zeros(run)).chain(run.iter().copied())).collect()
+}
+
 /// By name, and without what file managers hide. A symbolic link is not followed.
 fn entries(folder: &Path) -> Result<Vec<(PathBuf, std::fs::FileType)>, String> {
     let list = || -> io::Result<Vec<_>> {
@@ -204,7 +206,7 @@ fn entries(folder: &Path) -> Result<Vec<(PathBuf, std::fs::FileType)>, String> {
     let is_hidden =
         |name: &str| name.starts_with('.') || ["__MACOSX", "Thumbs.db", "desktop.ini"].contains(&name);
     entries.retain(|(path, _)| !is_hidden(&path.file_name().unwrap_or_default().to_string_lossy()));
-    entries.sort_by(|a, b| a.0.cmp(&b.0));
+    entries.sort_by_cached_key(|(path, _)| (natural_order(path), path.clone()));
     Ok(entries)
 }
 
@@ -232,7 +234,14 @@ fn of_bytes(name: String, file: File<'static>, visit: &mut dyn FnMut(Submission)
     }
     let imported = (!syntax::is_packed(&file.bytes)).then(|| syntax::import(&*file.bytes).ok()).flatten();
     let text = imported.as_ref().map_or("", |imported| &imported.text);
-    match &links(text)[..] {
+    let found = links(text);
+    if !found.is_empty()
+        && found.len() <= MAX_FILES
+        && let Some(lines) = table::lines(&ending(&file.name), text, MAX_FILES)
+    {
+        return of_table(name, &lines, visit);
+    }
+    match &found[..] {
         [] => visit(Submission { name, files: Files::new(vec![file], None) }),
         [(_, link)] => visit(Submission { name, files: Files::of_link(link) }),
         many if many.len() > MAX_FILES => {
@@ -242,11 +251,27 @@ fn of_bytes(name: String, file: File<'static>, visit: &mut dyn FnMut(Submission)
             let mut lines = text.lines().zip(1..);
             for on_line in many.chunk_by(|a, b| a.0 == b.0) {
                 let Some((words, line)) = lines.find(|line| line.1 == on_line[0].0) else { break };
-                let name = format!("{name}:{line}{}", sender(words));
+                let name = format!("{name}:{line}{}", sender(words.split([',', ';', '\t'])));
                 for (_, link) in on_line {
                     visit(Submission { name: name.clone(), files: Files::of_link(link) });
                 }
             }
+        }
+    }
+}
+
+fn of_table(name: String, lines: &[Line], visit: &mut dyn FnMut(Submission)) {
+    if lines.len() > MAX_FILES {
+        return visit(Submission { name, files: Err(format!("It has more than {MAX_FILES} lines.")) });
+    }
+    for Line { number, cells } in lines {
+        let name = format!("{name}:{number}{}", sender(cells.iter().map(String::as_str)));
+        let found: Vec<_> = cells.iter().flat_map(|cell| links(cell)).collect();
+        for (_, link) in &found {
+            visit(Submission { name: name.clone(), files: Files::of_link(link) });
+        }
+        if found.is_empty() {
+            visit(Submission { name, files: Err("This line holds no share link.".into()) });
         }
     }
 }

@@ -187,3 +187,35 @@ fn a_lesson_with_a_mistake_grades_nothing() {
     let message = "bad.md:6: error: there is no key `forbd`; did you mean `forbid`?\n";
     assert_eq!(run(course.path(), "grade bad.md right.iv", ""), (1, String::new(), message.into()));
 }
+
+/// Each row's name and result.
+fn results(folder: &Path, files: &str) -> Vec<String> {
+    let rows: Vec<serde_json::Value> =
+        serde_json::from_str(&run(folder, &format!("grade week {files} --json"), "").1).unwrap();
+    rows.iter().map(|row| format!("{}: {}", row["file"], row["result"]).replace('"', "")).collect()
+}
+
+#[test]
+fn a_folder_is_listed_as_people_count() {
+    let (course, names) = (course(), ["ann.iv", "Bob.iv", "s1.iv", "s2.iv", "s03.iv", "s10.iv", "s10b.iv"]);
+    names.iter().for_each(|name| put(course.path(), &format!("in/{name}"), scene(RIGHT)));
+    assert_eq!(results(course.path(), "in"), names.map(|name| format!("in/{name}: pass")));
+}
+
+#[test]
+fn each_student_of_a_table_gets_a_row() {
+    let (course, link) = (course(), link_to("a.iv", scene(RIGHT)));
+    let form = format!("Name,Link\r\nAnn,\r\n\r\n\"Bob,\nJr\",{link}\r\nCy,https://example.org/\r\n,\r\n");
+    for (name, text, rows) in [
+        ("a.csv", form, &[":2 Ann: error", ":4 Bob, Jr: pass", ":6 Cy: error"][..]),
+        ("b.txt", format!("Ann\t\nBob\t{link}\n"), &[":1 Ann: error", ":2 Bob: pass"]),
+        ("c.csv", format!("Ann;{link}\nBob\n"), &[":1 Ann: pass", ":2 Bob: error"]),
+        ("mail.txt", format!("Hello,\nhere it is: {link}\nThanks"), &[": pass"]),
+    ] {
+        put(course.path(), name, text);
+        assert_eq!(
+            results(course.path(), name),
+            Vec::from_iter(rows.iter().map(|row| format!("{name}{row}")))
+        );
+    }
+}
