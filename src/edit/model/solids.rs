@@ -87,7 +87,7 @@ impl Operands {
     }
 
     /// Stands for all that the operands' shapes depend on, wherever that is written.
-    fn checksum(&self) -> String {
+    pub(crate) fn checksum(&self) -> String {
         let (mut crc, mut known) = (Crc::new(), FxHashMap::default());
         self.inherited.iter().chain(&self.nodes()).for_each(|node| crc.update(&content(node, &mut known)));
         format!("{:08x}", crc.sum())

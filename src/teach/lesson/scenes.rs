@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use glam::Vec3;
 
+use super::check::setting;
 use super::{Checker, Lesson, Link, Problem, Step, View, Viewpoint, locate};
 use crate::document::{Bookmark, Diagnostic, Document};
 use crate::edit::model::parameters;
@@ -143,6 +144,12 @@ impl Lesson {
 
     fn verify_step(&self, step: &Step, problems: &mut Vec<Problem>) -> Result<(), Problem> {
         let mut document = self.open(step)?;
+        if let Some(scene) = step.view.scene.as_ref().filter(|_| !step.view.set.is_empty())
+            && let Ok(mut written) = assemble(scene, &self.files)
+            && let Err(cause) = setting::assign(&mut written, &step.view.set)
+        {
+            problems.push(step.problem("set", cause.into_words()));
+        }
         // An exercise may start from a broken scene, which the student is to mend.
         if step.key_lines.contains_key("scene") {
             problems.extend(self.scene_problem(step, "scene", &mut document));

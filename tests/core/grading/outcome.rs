@@ -1,8 +1,8 @@
 //! What passes, what fails, and what the student is told.
 
-use ivlab::teach::lesson::Flaw;
+use ivlab::teach::lesson::{Flaw, Lesson};
 
-use super::{assert_feedback, checker, said};
+use super::{assert_feedback, checker, lesson_text, said};
 use crate::support::{open, text};
 
 const BOX: &str =
@@ -391,7 +391,11 @@ fn times_and_parameters_are_all_tried() {
                 &lift("0 0 0", "x"),
                 "Right with `lift` = 0, but not with `lift` = 2: the part that should be `Car` is 2 too far along +x and 2 along -y.",
             ),
-            ("Cube {}", "There is no parameter `lift`; the scene has no `# @param` comments."),
+            (
+                "Cube {}",
+                "The check tries several values of the parameter `lift`, which the scene lacks. Write `# @param lift` \
+                 and its least and greatest value after the value that it sets, on the same line.",
+            ),
         ],
     );
 
@@ -431,4 +435,62 @@ fn what_is_broken_or_huge_is_refused() {
         said(&checker.check(&mut cheat)),
         "The scene includes `copy.iv`, which is the exercise's own solution."
     );
+}
+
+#[test]
+fn a_deleted_parameter_comment_is_given_back() {
+    let scene = |width| format!("Cube {{ width {width} height 1 # @param tall 1 5\n}}");
+    let advice = "The check tries several values of the parameter `tall`, which the scene lacks. \
+                  Put the comment `# @param tall 1 5` back after the value that it sets, on the same line.";
+    assert_feedback("try: tall=3", &scene(2), &scene(4), &[("Cube { width 4 height 1 }", advice)]);
+}
+
+#[test]
+fn an_angle_in_degrees_is_pointed_out() {
+    let bar = |turn: &str| format!("{turn} Cube {{ width 6 }}");
+    let mut right_angle = checker("", "", &bar("RotationXYZ { axis Z angle 1.5708 }"));
+    for (turn, node, degrees, radians) in [
+        ("RotationXYZ { axis Z angle 90 }", "RotationXYZ", "90", "1.5708"),
+        ("Transform { rotation 0 0 1 -45 }", "Transform", "-45", "-0.7854"),
+    ] {
+        let findings = right_angle.check(&mut open(&bar(turn))).findings;
+        let hint = format!(
+            "The angle {degrees} of your {node} in line 2 looks like degrees. \
+             Angles are in radians: for {degrees}°, write {radians}."
+        );
+        assert_eq!((&findings[1].message, findings[1].path.is_some()), (&hint, true));
+    }
+    for turn in ["RotationXYZ { axis Z angle 1 }", "Rotation { rotation 0 0 90 7.3 }"] {
+        assert_eq!(right_angle.check(&mut open(&bar(turn))).findings.len(), 1, "{turn}");
+    }
+    // What the target itself has is meant, and a right answer needs no hint.
+    let mut many_turns = checker("", "", &bar("RotationXYZ { axis Z angle 90 }"));
+    assert_eq!(many_turns.check(&mut open(&bar("RotationXYZ { axis Y angle 90 }"))).findings.len(), 1);
+    assert!(right_angle.check(&mut open(&bar("RotationXYZ { axis Z angle 11 }"))).passed());
+}
+
+#[test]
+fn no_verdict_rests_on_a_solid_that_a_parameter_has_left_behind() {
+    let solid = |ball: &str| {
+        format!(
+            "Translation {{ translation 0 0 0 # @param lift 0 5 y\n}}\n\
+             DEF Bead Switch {{ whichChild 1 Separator {{ Cube {{}} Sphere {{ radius 1 {ball}\n}} }}\n\
+             Separator {{\n# @solid 1 union from=0 sum=0\nCube {{}} }} }}"
+        )
+    };
+    let round = solid("# @param round 1 2");
+    let cause = "`round` changes an operand of a solid (Bead), and a lesson does not compute solids again";
+    for key in ["try", "set"] {
+        let lesson = Lesson::read("lesson.md", &lesson_text(&format!("{key}: round=2"), &round, &round), []);
+        let problems = lesson.verify();
+        assert!(
+            problems.iter().any(|found| found.line == 6 && found.message.starts_with(cause)),
+            "{problems:?}"
+        );
+    }
+    assert_feedback("try: lift=2", "", &round, &[(&round, "")]);
+    // The result of this answer matches at every value, though its operands would not.
+    let target = "Cube {} Scale { scaleFactor 1 1 1 # @param round 1 2 x\n}";
+    let verdict = checker("try: round=2", "", target).check(&mut open(&round));
+    assert!(verdict.findings[0].flaw == Flaw::Broken && said(&verdict).starts_with(cause));
 }

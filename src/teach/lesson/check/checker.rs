@@ -7,7 +7,8 @@ use super::feedback::remarks;
 use super::gauge::{Budget, Gauge};
 use super::pairing::Pairing;
 use super::part::{Drawn, MAX_PARTS};
-use super::{Case, Finding, Flaw, Verdict, reuse};
+use super::setting::{self, Refusal};
+use super::{Case, Finding, Flaw, Verdict, degrees, reuse};
 use crate::document::{Diagnostic, Document, Path};
 use crate::edit::model::parameters::{self, Parameters};
 use crate::edit::{self, number};
@@ -39,6 +40,10 @@ pub struct Checker {
     /// The nodes of the start, and the other files that the student is given.
     start: Vec<Written>,
     handouts: BTreeMap<String, Vec<u8>>,
+    /// The start's comments for the parameters that are tried, by name.
+    comments: BTreeMap<String, String>,
+    /// The target's angles that look like degrees.
+    large_angles: Vec<f32>,
     /// A copy of the target that follows the student's sliders, and the scene that it last followed.
     ghost: Option<(Document, NodeId)>,
 }
@@ -57,11 +62,17 @@ fn path_of(document: &mut Document, ordinal: u32) -> Option<Path> {
 }
 
 /// Setting a parameter reads the whole text for their comments, and each of those looks at its siblings.
+/// Each solid then sums up its operands.
 fn cost_of_setting(document: &mut Document) -> usize {
     let (scene, nodes) = (document.scene(), document.node_count() as usize);
     let texts = scene.files.iter().filter_map(|file| document.text(file)).map(|text| text.as_str());
     let cost = |text: &str| {
-        text.matches("@param").count().saturating_mul(nodes + 100).saturating_add(text.len() / 8)
+        let solids = text.matches("@solid").count().saturating_mul(nodes + text.len() / 64);
+        text.matches("@param")
+            .count()
+            .saturating_mul(nodes + 100)
+            .saturating_add(text.len() / 8)
+            .saturating_add(solids)
     };
     texts.map(cost).fold(0, usize::saturating_add)
 }
@@ -103,12 +114,15 @@ impl Checker {
         }
         let cases =
             cases(&exercise, step.view.time, &mut target).map_err(|cause| step.problem("try", cause))?;
-        let (mut start, mut handouts) = (Vec::new(), BTreeMap::new());
+        let (mut start, mut handouts, mut comments) = (Vec::new(), BTreeMap::new(), BTreeMap::new());
         if step.view.scene.is_some() {
             let mut document = lesson.open(step)?;
             let others = document.names().filter(|name| *name != document.main());
             handouts
                 .extend(others.filter_map(|name| Some((name.into(), document.bytes(name)?.into_owned()))));
+            let tried = cases[0].set.iter().map(|set| &set.0);
+            comments
+                .extend(tried.filter_map(|name| Some((name.clone(), setting::comment_of(&document, name)?))));
             if !exercise.rules.is_empty() {
                 for value in cases[0].set.chunks(1) {
                     // The start may lack a parameter, which the student is to add.
@@ -118,9 +132,19 @@ impl Checker {
                 start = Written::all(&document.scene()).ok_or_else(too_large)?;
             }
         }
-        let start_name = step.view.scene.clone();
-        let mut checker =
-            Self { exercise, target, cases, goals: Vec::new(), start_name, start, handouts, ghost: None };
+        let (start_name, large_angles) = (step.view.scene.clone(), degrees::meant(&mut target));
+        let mut checker = Self {
+            exercise,
+            target,
+            cases,
+            goals: Vec::new(),
+            start_name,
+            start,
+            handouts,
+            comments,
+            large_angles,
+            ghost: None,
+        };
         checker.draw_goals().map_err(|(key, cause)| step.problem(key, cause))?;
         if checker.goals.iter().all(|goal| goal.parts.is_empty()) && checker.target.missing().is_empty() {
             return Err(step.problem("target", "the target draws nothing".into()));
@@ -149,7 +173,7 @@ impl Checker {
         budget.spend(cost_of_setting(&mut target).saturating_mul(self.cases.len() * self.cases[0].set.len()));
         let too_large = format!("the target is too large to check: the limit is {MAX_PARTS} parts");
         let draw = |case: &Case| {
-            parameters::assign(&mut target, &case.set).map_err(|cause| ("try", cause.0))?;
+            setting::assign(&mut target, &case.set).map_err(|cause| ("try", cause.into_words()))?;
             target.set_time(case.time);
             Drawn::of(&mut target, &budget).ok_or(("target", too_large.clone()))
         };
@@ -236,6 +260,14 @@ impl Checker {
         Box::new(finding(flaw, words, None, &self.cases[0]))
     }
 
+    fn unsettable(&self, cause: Refusal) -> Box<Finding> {
+        let words = match cause {
+            Refusal::Lacks(name, _) => setting::advice(&name, self.comments.get(&name)),
+            Refusal::Declined(words) => words + ".",
+        };
+        self.refusal(Flaw::Broken, &words)
+    }
+
     fn too_large(&self) -> Box<Finding> {
         let parts = self.parts();
         self.refusal(
@@ -285,8 +317,7 @@ impl Checker {
             if !gauge.budget.spend(case.set.len().saturating_mul(cost_of_setting)) {
                 return Err(self.too_large());
             }
-            parameters::assign(student, &case.set)
-                .map_err(|cause| self.refusal(Flaw::Broken, &format!("{}.", cause.0)))?;
+            setting::assign(student, &case.set).map_err(|cause| self.unsettable(cause))?;
             student.set_time(case.time);
             let own = Drawn::of(student, &gauge.budget).ok_or_else(|| self.too_large())?;
             gauge.scene_size =
@@ -337,6 +368,14 @@ impl Checker {
                 verdict
                     .findings
                     .push(Finding { ghost, ..finding(remark.flaw, &(lead + &remark.message), path, case) });
+            }
+            // Only a part that is out of place can be the fault of an angle.
+            if !pairing.missing().is_empty()
+                && !verdict.findings.is_empty()
+                && let Some((words, path)) = degrees::hint(student, &self.large_angles)
+            {
+                verdict.findings.insert(1, finding(Flaw::Turned, &words, Some(path), case));
+                verdict.findings.truncate(room);
             }
             if !verdict.findings.is_empty() {
                 break;

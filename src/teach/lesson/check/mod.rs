@@ -1,6 +1,7 @@
 //! Checks a student's scene against an exercise's target, by what both draw.
 
 mod checker;
+mod degrees;
 mod describe;
 mod feedback;
 mod gauge;
@@ -9,6 +10,7 @@ mod moments;
 mod pairing;
 mod part;
 mod reuse;
+pub(super) mod setting;
 mod surface;
 
 pub use checker::{Checker, MAX_SUBMISSION};
