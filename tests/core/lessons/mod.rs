@@ -7,7 +7,9 @@ use std::collections::BTreeSet;
 use std::fs;
 
 use ivlab::edit::model::generators::Generated;
-use ivlab::teach::lesson::{Block, Lesson, assemble, plain};
+use ivlab::teach::chain::Chain;
+use ivlab::teach::lesson::{Block, Lesson, Step, assemble, plain};
+use ivlab::teach::readings::Reading;
 
 const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/assets/lessons");
 /// The answers and the claims are read at run time, so a change to a lesson needs no new build.
@@ -119,6 +121,44 @@ fn every_camera_has_the_whole_scene_in_a_square_view() {
                 if reach > 1.0 {
                     faults.push(format!("{}: {scene} reaches {reach} of the way to the edge", step.id));
                 }
+            }
+        }
+    });
+}
+
+#[test]
+fn a_reading_stays_in_a_square_view_from_its_start_to_its_end() {
+    check_each(|_, lesson, faults| {
+        let reads =
+            |step: &&Step| step.view.settings.get("matrices.page").is_some_and(|page| page == "readings");
+        for step in lesson.steps.iter().filter(reads) {
+            let mut document = lesson.open(step).unwrap();
+            let (path, root) = (document.selected().cloned().unwrap(), document.picture().root.clone());
+            let chain = Chain::of(&mut document, &path).unwrap();
+            let (object, camera) =
+                (chain.object(&mut document), step.view.camera.unwrap().camera(&root.bounds, 1.0));
+            let mut reach = 0.0_f32;
+            for reading in [Reading::CommandPost, Reading::Turtle] {
+                for quarters in 0..=4 * chain.motions().count() {
+                    let scene = reading.assembly(&chain, quarters as f32 / 4.0, &root, &object);
+                    scene.each_of(
+                        &(0..scene.instances),
+                        |_, _| false,
+                        |item, outer, _| {
+                            let matrix = *outer * glam::Affine3A::from(item.matrix);
+                            let seen = |&point| camera.project(matrix.transform_point3(point), 1.0).unwrap();
+                            reach = item
+                                .mesh
+                                .positions
+                                .iter()
+                                .map(|point| seen(point).abs().max_element())
+                                .fold(reach, f32::max);
+                        },
+                    );
+                }
+            }
+            if reach > 1.0 {
+                faults.push(format!("{}: it reaches {reach} of the way to the edge", step.id));
             }
         }
     });
