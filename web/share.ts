@@ -56,7 +56,7 @@ export function isReachable(url: string): Promise<boolean> {
 
 /**
  * Downloads what was drawn on the canvas in this task, with the labels that float over it. `scale` is the
- * number of the picture's pixels to one CSS pixel, about the canvas's middle.
+ * number of the picture's pixels to one CSS pixel of the labels, which have been placed for the picture.
  */
 export async function savePicture(
   name: string,
@@ -68,12 +68,13 @@ export async function savePicture(
   const pen = copy.getContext("2d");
   if (!pen) throw new Error("The browser has no room for a picture of that size.");
   pen.drawImage(canvas, 0, 0);
-  const frame = canvas.getBoundingClientRect();
-  pen.setTransform(scale, 0, 0, scale, copy.width / 2, copy.height / 2);
-  pen.translate(-frame.x - frame.width / 2, -frame.y - frame.height / 2);
+  const frame = labels.getBoundingClientRect();
+  pen.scale(scale, scale);
+  pen.translate(-frame.x, -frame.y);
   Object.assign(pen, { textAlign: "center", textBaseline: "middle" });
-  for (const label of frame.width > 0 ? labels.children : []) {
+  for (const label of labels.children) {
     const [{ x, y, width, height }, style] = [label.getBoundingClientRect(), getComputedStyle(label)];
+    if (width === 0) continue;
     pen.fillStyle = style.backgroundColor;
     pen.fillRect(x, y, width, height);
     pen.fillStyle = style.color;

@@ -127,7 +127,11 @@ pub fn watch_size(element: &web_sys::Element, report: impl Fn(f32, f32) + 'stati
 
 /// The left, top, right and bottom of an element in the window.
 pub fn edges(id: &str) -> [f64; 4] {
-    edges_of(&element(id)).first_chunk().copied().unwrap_or_default()
+    edges_in_window(&element(id))
+}
+
+pub fn edges_in_window(element: &web_sys::Element) -> [f64; 4] {
+    edges_of(element).first_chunk().copied().unwrap_or_default()
 }
 
 pub fn json(value: &impl Serialize) -> String {

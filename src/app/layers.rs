@@ -3,10 +3,11 @@
 use std::cell::{Cell, RefCell};
 use std::rc::{Rc, Weak};
 
-use glam::{Affine3A, Vec2};
+use glam::{Affine3A, Vec2, dvec2};
 use ivlab::document::Path;
 use ivlab::geometry::Rgba;
 use ivlab::overlay::{Label, Overlay};
+use ivlab::teach::labels::{self, Area};
 use ivlab::traverse::{Camera, DrawList, Fragment};
 
 use crate::state::{doc, singleton};
@@ -84,7 +85,7 @@ pub fn for_frame(picture: &Rc<DrawList>) -> Option<Rc<Fragment>> {
             draw_all();
         }
     }
-    place_labels();
+    place_labels(&viewer::camera(), viewer::size());
     state.fragment.borrow().clone()
 }
 
@@ -110,15 +111,23 @@ fn draw_all() {
     layers().labels.replace(labels);
 }
 
-fn place_labels() {
-    let (camera, size, parent) = (viewer::camera(), viewer::size(), host::element("labels"));
-    let labels = layers().labels.borrow();
+/// Puts the labels where a camera sees them in a picture of a size, in CSS pixels, and clear of each other.
+pub fn place_labels(camera: &Camera, size: Vec2) {
+    let (parent, labels) = (host::element("labels"), layers().labels.borrow());
     let in_sight = labels.iter().filter_map(|label| {
         let point =
-            camera.project(label.at, viewer::aspect()).filter(|point| point.abs().max_element() < 1.0)?;
-        Some((label, (point * Vec2::new(0.5, -0.5) + 0.5) * size))
+            camera.project(label.at, size.x / size.y).filter(|point| point.abs().max_element() < 1.0)?;
+        Some((label, ((point * Vec2::new(0.5, -0.5) + 0.5) * size).round()))
     });
-    let mut next = parent.first_element_child();
+    let style = |label: &Label, at: Vec2| {
+        format!(
+            "translate:{}px {}px;color:#{:08x}",
+            at.x as i32,
+            at.y as i32,
+            u32::from_be_bytes(label.color)
+        )
+    };
+    let (mut next, mut shown) = (parent.first_element_child(), Vec::new());
     for (label, at) in in_sight.take(MAX_LABELS) {
         let Some(span) = next.or_else(|| {
             let span = leptos::prelude::document().create_element("span").ok()?;
@@ -126,13 +135,32 @@ fn place_labels() {
         }) else {
             return;
         };
-        let (x, y, color) = (at.x as i32, at.y as i32, u32::from_be_bytes(label.color));
-        host::set_style(&span, &format!("translate:{x}px {y}px;color:#{color:08x}"));
-        span.set_text_content(Some(&label.text));
+        host::set_style(&span, &style(label, at));
+        if span.text_content().as_ref() != Some(&label.text) {
+            span.set_text_content(Some(&label.text));
+        }
         next = span.next_element_sibling();
+        shown.push((span, label, at));
     }
     while let Some(spare) = next {
         next = spare.next_element_sibling();
         spare.remove();
+    }
+    if shown.is_empty() {
+        return;
+    }
+    // All are measured before any is moved, which costs the browser one layout.
+    let [x, y, ..] = host::edges_in_window(&parent);
+    let area = |span| {
+        let [left, top, right, bottom] = host::edges_in_window(span);
+        Area { corner: dvec2(left - x, top - y).as_vec2(), size: dvec2(right - left, bottom - top).as_vec2() }
+    };
+    let areas: Vec<_> = shown.iter().map(|(span, ..)| area(span)).collect();
+    for ((span, label, at), shift) in shown.iter().zip(labels::spread(&areas, size)) {
+        match shift {
+            Some(shift) if shift == Vec2::ZERO => {}
+            Some(shift) => host::set_style(span, &style(label, (*at + shift).round())),
+            None => host::set_style(span, "display:none"),
+        }
     }
 }

@@ -5,6 +5,7 @@ pub mod chain;
 pub mod change;
 pub mod frames;
 pub mod graph;
+pub mod labels;
 pub mod lesson;
 pub mod level;
 pub mod listing;

@@ -7,6 +7,7 @@ use glam::{UVec2, Vec2};
 use ivlab::edit::navigate;
 use ivlab::exchange::format::stem;
 use ivlab::render::View;
+use ivlab::traverse::Camera;
 use js_sys::Promise;
 use leptos::prelude::*;
 use wasm_bindgen::prelude::*;
@@ -16,7 +17,7 @@ use web_sys::Element;
 use super::dialog::remark;
 use crate::state::{app, attempt, inform, singleton};
 use crate::ui::widgets::entry;
-use crate::{host, update, viewer, workspace};
+use crate::{host, layers, update, viewer, workspace};
 
 #[wasm_bindgen(js_namespace = ivlabHost)]
 extern "C" {
@@ -26,6 +27,8 @@ extern "C" {
 
 /// A larger frame, with its samples and depths, takes more memory than many GPUs give a page.
 const MAX_SIDE: u32 = 4096;
+/// The shorter side of a canvas on which labels have room, in CSS pixels.
+const ROOMY: f32 = 600.0;
 
 // The size of the frame that is wanted, until it has been drawn.
 singleton!(fn wanted() -> Cell<Option<UVec2>> = Cell::default());
@@ -35,17 +38,22 @@ fn seen() -> Vec2 {
     Some(viewer::size()).filter(|size| size.min_element() > 1.0).unwrap_or(Vec2::new(800.0, 600.0))
 }
 
-/// The angle of view spans the shorter side, so lines and labels grow with that.
+/// The angle of view spans the shorter side, so lines and labels grow with that. Those of a narrow canvas
+/// would crowd a large picture, and grow less.
 fn scale(size: UVec2) -> f32 {
-    size.min_element() as f32 / seen().min_element()
+    let (side, density) = (size.min_element() as f32, window().device_pixel_ratio() as f32);
+    (side / seen().min_element()).min(density.max(side / ROOMY))
+}
+
+fn camera(size: UVec2) -> Camera {
+    navigate::fit_to_view(&viewer::chosen_camera().unwrap_or_default(), size.x as f32 / size.y as f32)
 }
 
 /// Turns a frame's view into the picture's, if one is wanted and the GPU can draw it.
 pub fn pose(view: &mut View, max_side: u32) {
     let Some(size) = wanted().get().filter(|size| size.max_element() <= max_side) else { return };
     wanted().set(None);
-    let aspect = size.x as f32 / size.y as f32;
-    view.camera = navigate::fit_to_view(&viewer::chosen_camera().unwrap_or_default(), aspect);
+    view.camera = camera(size);
     (view.size, view.pixel_ratio) = (size.into(), scale(size));
     (view.selection, view.hover, view.outline) = (0..0, 0..0, None);
 }
@@ -59,6 +67,7 @@ async fn save(size: UVec2) -> Result<(), String> {
     let name = format!("{}.png", stem(&workspace::main_file()));
     wanted().set(Some(size));
     draw();
+    layers::place_labels(&camera(size), size.as_vec2() / scale(size));
     let too_large = wanted().take().map(|_| "This GPU cannot draw one of that size.".to_owned());
     let saving = match app().no_picture.get_untracked().or(too_large) {
         Some(reason) => Err(reason),

@@ -1,5 +1,6 @@
 //! The teaching views: what they say of particular scenes. `laws` holds them to the renderer.
 
+mod labels;
 mod laws;
 
 use glam::Vec3;
