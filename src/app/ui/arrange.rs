@@ -8,9 +8,9 @@ use ivlab::schema::Category;
 use leptos::prelude::*;
 use web_sys::{MouseEvent, PointerEvent};
 
-use super::icons;
 use super::tree::{row_height, row_under};
 use super::widgets::{command_entry, icon_button, tool};
+use super::{icons, long_press};
 use crate::actions::{self, *};
 use crate::state::{app, doc, publish, singleton};
 use crate::{host, selection, update};
@@ -49,6 +49,10 @@ fn open_menu(x: i32, y: i32) {
 
 pub fn context_menu(event: MouseEvent) {
     event.prevent_default();
+    // A browser takes a long press for a right click, but the menu waits for the finger to lift.
+    if long_press::is_down() {
+        return;
+    }
     let under = row_under(event.client_y()).map(|found| found.0);
     if let Some(row) =
         under.filter(|row| event.button() == 2 && !row.selected && !actions::is_marked(&row.path))
@@ -85,11 +89,19 @@ pub fn menu() -> Option<AnyView> {
 }
 
 pub fn press(event: PointerEvent) {
-    // A finger scrolls the tree.
-    let drags = event.button() == 0 && event.pointer_type() != "touch";
-    let row = row_under(event.client_y())
-        .filter(|_| drags && event_target::<web_sys::Element>(&event).id() != "tree");
-    arranging().pressed.replace(row.map(|(row, ..)| (row.path, event.client_y())));
+    stop();
+    let is_on_row = event.button() == 0 && event_target::<web_sys::Element>(&event).id() != "tree";
+    let Some((row, _)) = row_under(event.client_y()).filter(|_| is_on_row) else { return };
+    let (pressed, finger) = ((row.path, event.client_y()), event.clone());
+    if event.pointer_type() != "touch" {
+        arranging().pressed.replace(Some(pressed));
+        return;
+    }
+    // A finger scrolls the tree, unless it rests on a row first.
+    long_press::begin(&event, move || {
+        arranging().pressed.replace(Some(pressed));
+        aim(&finger);
+    });
 }
 
 /// The top and the bottom of a row are the places beside it, and a group's middle is its inside.
@@ -105,13 +117,18 @@ fn place_at(row: &Row, fraction: f64) -> Place {
 }
 
 pub fn drag(event: PointerEvent) {
+    long_press::moved(&event);
     let Some(start) = arranging().pressed.borrow().as_ref().map(|pressed| pressed.1) else { return };
-    let (tree, y) = (host::element("tree"), event.client_y());
     if event.buttons() != 1 {
-        return stop();
-    } else if arranging().mark.with_untracked(Option::is_none) && (y - start).abs() < SLACK {
-        return;
+        stop();
+    } else if is_dragging() || (event.client_y() - start).abs() >= SLACK {
+        aim(&event);
     }
+}
+
+/// Marks where the dragged row would go.
+fn aim(event: &PointerEvent) {
+    let (tree, y) = (host::element("tree"), event.client_y());
     // Without the capture, the drag would only end at the tree's edge.
     let _ = tree.set_pointer_capture(event.pointer_id());
     let [left, ceiling, right, floor] = host::edges("tree");
@@ -134,8 +151,13 @@ pub fn drag(event: PointerEvent) {
             ceiling + doc().row_count() as f64 * row_height() - f64::from(tree.scroll_top()),
         ),
     };
+    let is_at_start = arranging().pressed.borrow().as_ref().is_some_and(|pressed| pressed.0 == target.0);
+    let is_lifted = is_at_start && long_press::is_down();
+    // A finger hides a thin line, so its row is framed until it has moved to another.
+    let top = row_under(y).filter(|_| is_lifted).map_or(top, |found| found.1);
     let class = match &target {
         _ if !inside => "",
+        _ if is_lifted => "drop into",
         (path, Place::Last) if !path.0.is_empty() => "drop into",
         _ => "drop",
     };
@@ -152,6 +174,7 @@ pub fn drag(event: PointerEvent) {
 
 /// Ends a drag, and leaves the text as it is.
 pub fn stop() {
+    long_press::end();
     arranging().pressed.take();
     arranging().target.take();
     publish(arranging().mark, None);
@@ -163,18 +186,24 @@ pub fn is_dragging() -> bool {
 
 pub fn release(event: PointerEvent) {
     let both = arranging().pressed.take().zip(arranging().target.take());
+    let is_finger = long_press::is_down();
     stop();
-    if let Some(((from, _), (to, place))) =
-        both.filter(|((from, _), (to, _))| from != to && !update::is_busy())
-    {
+    let Some(((from, _), (to, place))) = both.filter(|_| !update::is_busy()) else { return };
+    if from != to {
         let revised = structure::move_node(&mut doc(), &from, &to, place, event.shift_key());
         actions::carry_out(revised);
+    } else if is_finger {
+        let row = row_under(event.client_y()).map(|found| found.0);
+        row.filter(|row| !actions::is_marked(&row.path)).into_iter().for_each(selection::select_row);
+        open_menu(event.client_x(), event.client_y());
     }
 }
 
 pub fn drop_mark() -> Option<AnyView> {
     let (class, style) = arranging().mark.get()?;
-    let tip = if arranging().keeps_pose.get() {
+    let tip = if long_press::is_down() {
+        "Slide to move it, or let go for its menu"
+    } else if arranging().keeps_pose.get() {
         "It keeps its pose and its look"
     } else {
         "Hold Shift to keep its pose"

@@ -6,6 +6,7 @@ pub mod icons;
 mod inspector;
 mod keeping;
 pub mod layout;
+mod long_press;
 pub mod offline;
 pub mod palette;
 pub mod presentation;
@@ -32,6 +33,7 @@ pub fn mount() {
     host::mount_editor(&host::element("editor"), bridge::Core);
     layout::watch_size();
     tree::watch_size();
+    long_press::watch(&host::element("tree"));
 }
 
 fn page() -> impl IntoView {
