@@ -66,7 +66,11 @@ function destination(event: KeyboardEvent, target: Element): HTMLElement | undef
 function keyDown(event: KeyboardEvent): void {
   byKeys = true;
   const target = event.target as HTMLElement;
-  const opens = event.key === "ArrowDown" && target.matches?.(".menu > [aria-expanded=false]");
+  // The Layout menu has the focus when a presentation starts, and a clicker may send Down for the next step.
+  const opens =
+    event.key === "ArrowDown" &&
+    target.matches?.(".menu > [aria-expanded=false]") &&
+    !document.querySelector(".presenting .guide");
   if (opens) target.click();
   const next = target instanceof Element && !opens ? destination(event, target) : undefined;
   next?.focus();

@@ -28,8 +28,11 @@ pub fn utf16_span(file: &str, span: &Range<usize>) -> [usize; 2] {
     with_text(file, |text| [text.to_utf16(span.start), text.to_utf16(span.end)])
 }
 
-/// Opens a file in the editor, with the cursor at a byte offset.
+/// Opens a file in the editor, with the cursor at a byte offset. The files of a preview have no tabs.
 pub fn go_to(file: &str, offset: usize, focus: bool) {
+    if doc().previewed(file).is_some() {
+        return;
+    }
     workspace::show(file);
     let offset = with_text(file, |text| text.to_utf16(offset));
     host::editor().refresh(Some(offset), focus);

@@ -25,6 +25,10 @@ pub fn apply(outcome: Outcome) -> bool {
     }
     let outcome = outcome.and_then(|edits| check_dialect(&mut doc(), &edits).map(|()| edits));
     let Ok(mut edits) = outcome.map_err(inform) else { return false };
+    if edits.iter().any(|edit| doc().previewed(&edit.file).is_some()) {
+        inform("This is the step's preview. To change the scene, open its file or type in its block.");
+        return false;
+    }
     while let Some(file) = edits.first().map(|edit| edit.file.clone()) {
         let here: Vec<Edit> = edits.extract_if(.., |edit| edit.file == file).collect();
         let Some(changes) = doc().text(&file).map(|text| {

@@ -35,9 +35,11 @@ pub async fn run(name: &str, options: &str, files: &[File<'_>]) -> Result<Output
     send(name, options, copied(files)).await
 }
 
-/// Runs a job on the open scene's files, of which the main one comes first, and on its fonts.
+/// Runs a job on the drawn scene's files, of which the main one comes first, and on its fonts.
 pub async fn run_on_scene(name: &str, options: &str) -> Result<Output, String> {
-    let mut files = workspace::with_files(copied);
+    let own = |(name, bytes): &(String, Vec<u8>)| host::named_bytes(name, bytes);
+    let previewed = crate::state::doc().preview_files().map(|files| files.iter().map(own).collect());
+    let mut files = previewed.unwrap_or_else(|| workspace::with_files(copied));
     files.extend(copied(&resources::font_files().await?));
     send(name, options, files).await
 }

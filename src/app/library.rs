@@ -5,13 +5,12 @@ use std::cell::{Cell, RefCell};
 use ivlab::exchange::{Error, File, Manifest, hosted, link};
 use leptos::prelude::*;
 use serde::Deserialize;
-use wasm_bindgen::JsValue;
 
 use crate::autosave::{self, Origin};
 use crate::clock::clock;
 use crate::share::{self, embed, links};
-use crate::state::{attempt, complain, singleton};
-use crate::{lesson, resources, saved, update, workspace};
+use crate::state::{complain, singleton};
+use crate::{lesson, resources, saved, update, visits, workspace};
 
 const EXAMPLES: &str = include_str!("../../assets/examples/index.json");
 /// The first example, which is part of the page so that the first picture needs no fetch.
@@ -50,8 +49,7 @@ pub fn forget_source() {
 /// Opens what the address names, or else the user's last scene, or else the first example.
 pub async fn start() {
     // The user's own scene is newer than a link to it that the Share button left in the address.
-    let is_own_link =
-        window().history().and_then(|history| history.state()).is_ok_and(|state| state.is_truthy());
+    let is_own_link = visits::entry().is_some_and(|entry| entry.is_own_link);
     let from_address = if is_own_link { Ok(false) } else { open_address().await };
     // An address that failed stays until the first change, so that a reload tries it again.
     names_scene().set(from_address.is_ok());
@@ -67,8 +65,7 @@ pub async fn start() {
         _ => saved::restore().await,
     };
     if restored != Ok(true) {
-        let name = examples().first().map(|example| example.file.clone()).unwrap_or_default();
-        workspace::open_text(&name, Origin::Template, || START_SCENE.into());
+        open_first_example();
     }
     if let Err(reason) = from_address.and(restored) {
         complain(reason);
@@ -76,10 +73,35 @@ pub async fn start() {
     lesson::settle().await;
     names_scene().set(true);
     clock().autoplay();
-    window_event_listener(leptos::ev::hashchange, |_| {
-        attempt(async { open_address().await.map(|opened| opened.then(|| clock().autoplay())).map(drop) });
-    });
+    visits::watch();
     update::settle().await;
+}
+
+fn open_first_example() {
+    let name = examples().first().map(|example| example.file.clone()).unwrap_or_default();
+    workspace::open_text(&name, Origin::Template, || START_SCENE.into());
+}
+
+/// Opens what the browser's history has come to. A new address has no `entry` yet.
+pub async fn follow_history(entry: Option<visits::Entry>) -> Result<(), String> {
+    names_scene().set(true);
+    let id = entry.as_ref().and_then(|entry| entry.scene.as_ref());
+    let scenes = if id.is_some() { saved::saved_scenes().await.unwrap_or_default() } else { Vec::new() };
+    if let Some(scene) = scenes.into_iter().find(|scene| Some(&scene.id) == id) {
+        saved::open_saved(scene).await?;
+        if crate::served::is_served() {
+            crate::served::resume().await?;
+        }
+    } else if !open_address().await? {
+        match entry {
+            None => return Ok(()),
+            Some(_) if crate::served::is_served() => crate::served::open().await?,
+            Some(_) => open_first_example(),
+        }
+    }
+    lesson::settle().await;
+    clock().autoplay();
+    Ok(())
 }
 
 /// Says whether the address names a scene.
@@ -118,10 +140,7 @@ pub fn set_address(fragment: &str, is_own_link: bool) {
     let Ok(url) = web_sys::Url::new(&location().href().unwrap_or_default()) else { return };
     url.search_params().delete("src");
     url.set_hash(fragment);
-    // An address that the browser refuses as too long leaves the old one, which does no harm.
-    let state = JsValue::from_bool(is_own_link);
-    let _ =
-        window().history().and_then(|history| history.replace_state_with_url(&state, "", Some(&url.href())));
+    visits::write(Some(&url.href()), is_own_link);
     names_scene().set(!fragment.is_empty());
 }
 
@@ -171,7 +190,11 @@ async fn fetch_example(example: &Example, view: Option<Manifest>) -> Result<(), 
 }
 
 pub async fn open_example(example: Example) -> Result<(), String> {
+    let is_open = source() == Some(example.address());
     fetch_example(&example, None).await?;
+    if !is_open {
+        visits::push();
+    }
     set_address(&example.address(), false);
     clock().autoplay();
     Ok(())

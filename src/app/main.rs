@@ -34,6 +34,7 @@ mod teach;
 mod ui;
 mod update;
 mod viewer;
+mod visits;
 mod warm_up;
 mod workspace;
 

@@ -88,9 +88,11 @@ impl SavedScene {
         manifest_of(&self.manifest)
     }
 
-    /// The name that the user gave it, or else its main file's.
+    /// The name that the user gave it, or else its lesson's, or else its main file's.
     pub fn title(&self) -> String {
-        let main = || self.manifest().ok().map(|manifest| manifest.main);
+        let main = || {
+            self.manifest().ok().map(|manifest| crate::lesson::name_in(&manifest).unwrap_or(manifest.main))
+        };
         self.title.clone().or_else(main).unwrap_or_else(|| "A scene that cannot be read".into())
     }
 

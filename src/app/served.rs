@@ -45,12 +45,19 @@ pub fn leave_scene() {
 pub fn start() -> Pin<Box<dyn Future<Output = Result<(), String>>>> {
     Box::pin(async {
         let is_restored = saved::restore_this_tabs().await == Ok(true) && autosave::is_own();
-        if is_restored && fetch_listing().await?.main == workspace::main_file() {
-            served().mirror.replace(Some(Mirror::default()));
+        if is_restored && resume().await? {
             return Ok(());
         }
         open().await
     })
+}
+
+/// Follows the disk again if the open scene is the user's version of the server's, and tells whether it is.
+pub async fn resume() -> Result<bool, String> {
+    let is_same = fetch_listing().await?.main == workspace::main_file();
+    served().mirror.replace(is_same.then(Mirror::default));
+    served().listing.take();
+    Ok(is_same)
 }
 
 async fn fetch_listing() -> Result<Listing, String> {
@@ -67,7 +74,7 @@ async fn fetch_files(wanted: Vec<(String, u64)>) -> Result<Vec<File<'static>>, S
 }
 
 /// Puts the files on the disk in the open scene's place, which is saved first if the user has changed it.
-async fn open() -> Result<(), String> {
+pub async fn open() -> Result<(), String> {
     let (listing, files) = loop {
         let listing = fetch_listing().await?;
         match fetch_files(Mirror::default().wanted(&listing)).await {

@@ -23,7 +23,7 @@ pub fn names() -> Vec<String> {
 }
 
 pub fn main_file() -> String {
-    doc().main().to_owned()
+    doc().own_main().to_owned()
 }
 
 pub fn is_text(name: &str) -> bool {
@@ -37,7 +37,7 @@ pub fn manifest() -> Manifest {
         main,
         camera: viewer::chosen_camera(),
         clock: None,
-        view: crate::lesson::with_mark(settings::stored()),
+        view: crate::lesson::with_name(crate::lesson::with_mark(settings::stored())),
     }
 }
 

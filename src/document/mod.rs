@@ -7,6 +7,7 @@ mod damage;
 mod diagnostics;
 mod disk;
 mod outline;
+mod preview;
 mod selection;
 mod shapes;
 mod stage;
@@ -37,6 +38,7 @@ use crate::traverse::{Cache, Camera, DrawList, Fault, Traversal};
 pub struct Document {
     files: Workspace,
     main: Rc<str>,
+    preview: Option<preview::Preview>,
     setting: Setting,
     cache: Cache,
     /// What the text says. `None` until the files have been read.
@@ -69,6 +71,7 @@ impl Document {
         Self {
             files,
             main,
+            preview: None,
             setting,
             cache,
             truth: None,
@@ -115,7 +118,8 @@ impl Document {
     #[must_use]
     pub fn fork(&self) -> Self {
         let setting = Setting { viewer: None, ..self.setting.clone() };
-        Self { files: self.files.clone(), main: self.main.clone(), setting, ..Self::new() }
+        let (files, main, preview) = (self.files.clone(), self.main.clone(), self.preview.clone());
+        Self { files, main, preview, setting, ..Self::new() }
     }
 
     /// Takes the fonts that another document has been given. Tells whether any was new.
@@ -172,11 +176,13 @@ impl Document {
     }
 
     pub fn remove(&mut self, name: &str) {
+        self.end_preview();
         self.files.remove(name);
         self.files_changed(name);
     }
 
     pub fn rename(&mut self, from: &str, to: &str) {
+        self.end_preview();
         self.files.rename(from, to);
         if *self.main == *from {
             self.main = to.into();
@@ -198,6 +204,7 @@ impl Document {
 
     /// Makes a file the one whose scene is shown.
     pub fn set_main(&mut self, name: &str) {
+        self.end_preview();
         if *self.main != *name {
             self.main = name.into();
             self.files_changed(name);
@@ -210,7 +217,7 @@ impl Document {
 
     /// Scenes and images, by name.
     pub fn names(&self) -> impl Iterator<Item = &str> {
-        self.files.names()
+        self.files.names().filter(|name| self.previewed(name).is_none())
     }
 
     /// `None` for an image.

@@ -53,6 +53,12 @@ test("the page follows rewrites, and keeps its camera and selection", async (t) 
   await looksLike(page, before, 0.02);
   assert.deepEqual(await page.evaluate(() => navigator.serviceWorker.getRegistrations()), []);
 
+  await page.getByRole("button", { name: "Examples" }).click();
+  await page.getByRole("button", { name: "Flag, mate and ship" }).click();
+  await becomes(() => page.evaluate(() => ivlab.status().files), ["ship.iv"]);
+  await page.goBack();
+  await becomes(() => text(page), rewritten);
+
   server.kill();
   await page.getByText("ivlab view has stopped").waitFor();
   assert.equal(await text(page), rewritten);

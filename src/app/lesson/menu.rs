@@ -29,7 +29,16 @@ fn groups() -> Vec<AnyView> {
     let mut groups: Vec<(String, Vec<AnyView>)> = Vec::new();
     let shared = shelf::progress().get().lessons.into_iter();
     let shared = shared.filter(|(key, _)| !shelf::is_built_in(key) && key != shelf::TRIAL);
-    let shared: Vec<_> = shared.map(|(key, record)| shared_row(key, record.title)).collect();
+    let shared: Vec<_> = shared.collect();
+    // Only lessons with one title need more words to tell them apart.
+    let about = |record: &Record| match shared.iter().filter(|other| other.1.title == record.title).count() {
+        1 => String::new(),
+        _ => record.about.clone(),
+    };
+    let shared: Vec<_> = shared
+        .iter()
+        .map(|(key, record)| shared_row(key.clone(), record.title.clone(), about(record)))
+        .collect();
     if !shared.is_empty() {
         groups.push(("From links and files".into(), shared));
     }
@@ -53,8 +62,8 @@ fn row(key: String, title: String, about: String) -> AnyView {
     entry(parts.into_any(), is_current, move || study::open(key.clone(), None))
 }
 
-fn shared_row(key: String, title: String) -> AnyView {
-    let row = row(key.clone(), title.clone(), String::new());
+fn shared_row(key: String, title: String, about: String) -> AnyView {
+    let row = row(key.clone(), title.clone(), about);
     if source().is_some_and(|source| source.key == key) {
         return row;
     }

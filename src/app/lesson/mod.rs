@@ -8,6 +8,7 @@ mod exercise;
 mod feedback;
 pub mod menu;
 mod panel;
+mod preview;
 mod prose;
 mod shelf;
 mod stage;
@@ -34,6 +35,8 @@ use crate::{host, layers};
 pub const PREFIX: &str = "lesson=";
 /// The key of the [`Mark`] in a manifest's view.
 const MARK: &str = "lesson";
+/// The key of a saved scene's name in *My scenes*. Links leave it out.
+const NAME: &str = "lesson.name";
 
 /// The lesson's key, the step's id, and the edition of the step's scene.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -57,6 +60,8 @@ struct Session {
     index: Cell<usize>,
     /// What the open scene is saved with. It is there before its lesson has arrived.
     mark: RefCell<Option<Mark>>,
+    /// The lesson's title and the step's, which the scene keeps when the lesson is closed or removed.
+    name: RefCell<Option<String>>,
     is_open: Cell<bool>,
     is_writing: RwSignal<bool>,
     /// Fires when the lesson or the step is another.
@@ -98,6 +103,9 @@ fn show(lesson: Rc<Lesson>, source: Option<Rc<Source>>, index: usize) {
     let session = session();
     publish(session.is_writing, source.is_none());
     session.index.set(index.min(lesson.steps.len().saturating_sub(1)));
+    let step = lesson.steps.get(index).filter(|_| source.is_some());
+    let name = step.map_or_else(|| lesson.title.clone(), |step| format!("{}: {}", lesson.title, step.title));
+    session.name.replace(Some(name).filter(|_| !lesson.title.is_empty()));
     session.lesson.replace(lesson);
     session.source.replace(source);
     if !session.is_open.replace(true) {
@@ -138,6 +146,7 @@ pub fn scene_opened(manifest: &Manifest, is_own: bool) {
     let is_lesson = Lesson::find(doc().names()).is_some();
     let mark = Mark::of(manifest);
     session().mark.replace(mark.clone().filter(|_| !is_lesson));
+    session().name.replace(manifest.view.get(NAME).cloned());
     // A lesson reads scenes of its own, and one of those may be what brought the page down.
     if doc().is_suspended() {
         let manifest = manifest.clone();
@@ -155,8 +164,24 @@ pub fn scene_opened(manifest: &Manifest, is_own: bool) {
 /// Adds the scene's step to what is saved and shared with it.
 pub fn with_mark(mut view: BTreeMap<String, String>) -> BTreeMap<String, String> {
     view.remove(MARK);
+    view.remove(NAME);
     view.extend(session().mark.borrow().iter().flat_map(Mark::as_view));
     view
+}
+
+/// Adds the name of the scene's lesson to what is saved with it.
+pub fn with_name(mut view: BTreeMap<String, String>) -> BTreeMap<String, String> {
+    view.extend(session().name.borrow().clone().map(|name| (NAME.to_owned(), name)));
+    view
+}
+
+/// The name of the lesson that a saved scene belongs to. A scene from an older version has only its mark.
+pub fn name_in(manifest: &Manifest) -> Option<String> {
+    let by_mark = || {
+        let Mark(key, step, _) = Mark::of(manifest)?;
+        Some(format!("{}: {step}", untrack(|| shelf::record(&key))?.title))
+    };
+    manifest.view.get(NAME).cloned().or_else(by_mark)
 }
 
 /// To be called when files were added, removed or renamed, which can make or unmake a writer's lesson.
@@ -164,7 +189,10 @@ pub fn files_changed() {
     let is_lesson = Lesson::find(doc().names()).is_some();
     match (is_lesson, is_open() && source().is_none()) {
         (true, false) => writer::begin(),
-        (false, true) => close(),
+        (false, true) => {
+            session().name.take();
+            close();
+        }
         _ => {}
     }
 }

@@ -172,31 +172,62 @@ fn scroll(by: isize) -> bool {
     has_more
 }
 
-/// A clicker sends Page Down and Page Up. The editor and the tree keep those keys, except in a presentation.
-fn watch_clicker() {
-    let press = Closure::<dyn Fn(KeyboardEvent)>::new(|event: KeyboardEvent| {
-        let by = match &*event.key() {
-            "PageDown" => 1,
-            "PageUp" => -1,
-            _ => return,
-        };
-        let target = event.target().and_then(|target| target.dyn_into::<Element>().ok());
-        let within =
-            |selector| target.as_ref().is_some_and(|at| at.closest(selector).ok().flatten().is_some());
-        let is_taken =
-            within(".popup, dialog") || within(".editor, [role=tree]") && !untrack(presentation::is_on);
-        if !is_taken && !event.shift_key() && !event.ctrl_key() && !event.meta_key() {
-            event.prevent_default();
-            event.stop_propagation();
-            // Whoever holds a clicker has no other way to the rest of a long step.
-            if !untrack(|| presentation::is_on() && scroll(by)) {
-                super::turn(by);
-            }
+/// What uses the arrow keys itself, besides whatever has already answered the key.
+const HAS_ARROWS: &str = "canvas, input:not([type=checkbox]), select, textarea, .editor, .popup, dialog, \
+                          [role=tree], [role=tablist], [role=separator]";
+
+fn is_within(event: &KeyboardEvent, selector: &str) -> bool {
+    let target = event.target().and_then(|target| target.dyn_into::<Element>().ok());
+    target.is_some_and(|at| at.closest(selector).ok().flatten().is_some())
+}
+
+fn click(event: &KeyboardEvent, by: isize) {
+    if !event.shift_key() && !event.ctrl_key() && !event.meta_key() && !event.alt_key() {
+        event.prevent_default();
+        event.stop_propagation();
+        // Whoever holds a clicker has no other way to the rest of a long step.
+        if !untrack(|| presentation::is_on() && scroll(by)) {
+            super::turn(by);
         }
-    });
-    let press = StoredValue::new_local(press.into_js_value().unchecked_into::<js_sys::Function>());
-    let _ = window().add_event_listener_with_callback_and_bool("keydown", &press.get_value(), true);
-    on_cleanup(move || {
-        let _ = window().remove_event_listener_with_callback_and_bool("keydown", &press.get_value(), true);
-    });
+    }
+}
+
+/// Most clickers send Page Down and Page Up. The editor and the tree keep those, except in a presentation.
+fn page_key(event: KeyboardEvent) {
+    let by = match &*event.key() {
+        "PageDown" => 1,
+        "PageUp" => -1,
+        _ => return,
+    };
+    let is_kept = is_within(&event, ".editor, [role=tree]") && !untrack(presentation::is_on);
+    if !is_kept && !is_within(&event, ".popup, dialog") {
+        click(&event, by);
+    }
+}
+
+/// Other clickers send arrows, which turn steps only in a presentation, and only if nothing else wants them.
+fn arrow_key(event: KeyboardEvent) {
+    let by = match &*event.key() {
+        "ArrowRight" | "ArrowDown" => 1,
+        "ArrowLeft" | "ArrowUp" => -1,
+        _ => return,
+    };
+    if untrack(presentation::is_on) && !event.default_prevented() && !is_within(&event, HAS_ARROWS) {
+        click(&event, by);
+    }
+}
+
+fn watch_clicker() {
+    for (handler, is_first) in [(page_key as fn(KeyboardEvent), true), (arrow_key, false)] {
+        let press = Closure::<dyn Fn(KeyboardEvent)>::new(handler);
+        let press = StoredValue::new_local(press.into_js_value().unchecked_into::<js_sys::Function>());
+        let _ = window().add_event_listener_with_callback_and_bool("keydown", &press.get_value(), is_first);
+        on_cleanup(move || {
+            let _ = window().remove_event_listener_with_callback_and_bool(
+                "keydown",
+                &press.get_value(),
+                is_first,
+            );
+        });
+    }
 }

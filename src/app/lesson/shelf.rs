@@ -42,7 +42,7 @@ pub struct Entry {
 
 /// A lesson as its writer left it.
 pub struct Source {
-    /// A built-in lesson's name, [`Lesson::key`] or [`TRIAL`].
+    /// A built-in lesson's name, [`Lesson::key_among`] or [`TRIAL`].
     pub key: String,
     pub files: Vec<File<'static>>,
     pub lesson: Rc<Lesson>,
@@ -59,14 +59,29 @@ pub fn read(files: &[File]) -> Option<Lesson> {
 }
 
 impl Source {
-    pub fn new(key: Option<&str>, files: Vec<File<'static>>) -> Result<Rc<Self>, String> {
+    pub fn new(key: Option<&str>, files: Vec<File<'static>>) -> Result<Self, String> {
         let lesson = read(&files).ok_or("These files hold no lesson.")?;
         if lesson.steps.is_empty() {
             let cause = lesson.problems.first().map(|problem| format!(" ({problem})")).unwrap_or_default();
             return Err(format!("{} has no step to show{cause}.", lesson.file));
         }
         let key = key.map_or_else(|| lesson.key(), str::to_owned);
-        Ok(Rc::new(Self { key, files, lesson: Rc::new(lesson), query: RefCell::default() }))
+        Ok(Self { key, files, lesson: Rc::new(lesson), query: RefCell::default() })
+    }
+
+    /// Takes the key of its earlier edition, with the ticks that still hold, or one that no namesake has.
+    pub async fn place_among_kept(&mut self) {
+        refresh_progress();
+        let keys = progress().get_untracked().lessons.into_keys().filter(|key| key.starts_with(&self.key));
+        let mut kept = Vec::new();
+        for key in keys.collect::<Vec<_>>() {
+            kept.extend(load(&key).await);
+        }
+        let namesakes: Vec<_> = kept.iter().map(|source| (&*source.key, &*source.lesson)).collect();
+        self.key = self.lesson.key_among(&namesakes);
+        if let Some(old) = kept.iter().find(|old| old.key == self.key) {
+            change_record(&self.key, |record| record.carry_over(&old.lesson, &self.lesson));
+        }
     }
 
     /// Keeps it in this browser, so that it needs its link only once.
@@ -102,7 +117,7 @@ pub async fn load(key: &str) -> Result<Rc<Source>, String> {
         if files.is_empty() {
             return Err("This browser does not have that lesson. Open it from its link or its file.".into());
         }
-        return Source::new(Some(key), files);
+        return Source::new(Some(key), files).map(Rc::new);
     }
     fetch_entries().await?;
     let entry = entries().get_untracked().into_iter().find(|entry| entry.id == key);
@@ -113,7 +128,7 @@ pub async fn load(key: &str) -> Result<Rc<Source>, String> {
         future_to_promise(async move { Ok(host::named_bytes(&name, &resources::fetch(&url).await?).into()) })
     };
     let all = Promise::all(&entry.files.iter().map(fetch).collect::<js_sys::Array>());
-    Source::new(Some(key), host::take_files(JsFuture::from(all).await.map_err(host::reason)?))
+    Source::new(Some(key), host::take_files(JsFuture::from(all).await.map_err(host::reason)?)).map(Rc::new)
 }
 
 pub async fn forget(key: &str) -> Result<(), String> {

@@ -8,7 +8,7 @@ use std::rc::Rc;
 use ivlab::document::Document;
 use ivlab::edit::Edit;
 use ivlab::exchange::{Error, File, Manifest, link};
-use ivlab::teach::lesson::Step;
+use ivlab::teach::lesson::{Lesson, Step};
 use js_sys::Promise;
 use leptos::prelude::*;
 use wasm_bindgen::JsValue;
@@ -20,7 +20,7 @@ use crate::autosave::{self, Origin};
 use crate::saved::SavedScene;
 use crate::state::{attempt, complain, doc, inform, singleton};
 use crate::ui::layout;
-use crate::{editing, host, library, saved, selection, update, workspace};
+use crate::{editing, host, library, saved, selection, update, visits, workspace};
 
 /// The most bytes of a lesson that are packed into the address at each step.
 const MAX_CARRIED: usize = 200_000;
@@ -93,8 +93,16 @@ async fn enter(source: Rc<Source>, step: Option<String>) -> Result<(), String> {
     Ok(())
 }
 
+/// Another lesson than the open one is a new entry of the browser's history.
 pub fn open(key: String, step: Option<String>) {
-    enqueue(async move { enter(shelf::load(&key).await?, step).await });
+    enqueue(async move {
+        let wanted = shelf::load(&key).await?;
+        if source().is_none_or(|open| open.key != key) {
+            autosave::may_leave()?;
+            visits::push();
+        }
+        enter(wanted, step).await
+    });
 }
 
 /// Takes what follows `#lesson=`.
@@ -125,9 +133,14 @@ fn encode(source: &Source, step: &Step, files: &[File]) -> Result<String, Error>
 
 /// Opens the workspace, which is a lesson, as a student sees it.
 pub fn adopt_workspace(step: Option<String>, key: Option<&str>) {
+    let has_key = key.is_some();
     match Source::new(key, workspace::owned_files()) {
-        Ok(source) => enqueue(async move {
+        Ok(mut source) => enqueue(async move {
             source.query.replace(library::source());
+            if !has_key {
+                source.place_among_kept().await;
+            }
+            let source = Rc::new(source);
             let kept = source.keep().await;
             enter(source, step).await.and(kept)
         }),
@@ -162,19 +175,22 @@ pub fn rejoin(mark: Mark, has_clock: bool) {
 }
 
 /// The scene that a step begins with, as files with the main one first.
-fn start_of(source: &Source, step: &Step) -> Result<Vec<File<'static>>, String> {
-    let document = match step.view.scene {
-        Some(_) => {
-            source.lesson.open(step).map_err(|problem| format!("{}, {problem}.", source.lesson.file))?
-        }
+pub fn start_of(lesson: &Lesson, step: &Step) -> Result<Vec<File<'static>>, String> {
+    Ok(files_of(&match step.view.scene {
+        Some(_) => lesson.open(step).map_err(|problem| format!("{}, {problem}.", lesson.file))?,
         None => blank(),
-    };
+    }))
+}
+
+fn files_of(document: &Document) -> Vec<File<'static>> {
     let mut names: Vec<_> = document.names().collect();
     names.sort_by_key(|name| *name != document.main());
-    Ok(names
-        .into_iter()
-        .filter_map(|name| Some(File::new(name, document.bytes(name)?.into_owned())))
-        .collect())
+    names.into_iter().filter_map(|name| Some(File::new(name, document.bytes(name)?.into_owned()))).collect()
+}
+
+/// What a step shows whose own scene cannot be opened.
+pub fn blank_files() -> Vec<File<'static>> {
+    files_of(&blank())
 }
 
 fn blank() -> Document {
@@ -209,8 +225,9 @@ async fn open_step(source: Rc<Source>, index: usize) -> Result<(), String> {
         Some(work) => saved::open_saved(work).await,
         None => {
             // A step whose scene cannot be opened still has its text, and the steps after it.
-            let start = unsaved().borrow().get(&mark).cloned().map_or_else(|| start_of(&source, step), Ok);
-            let files = start.clone().or_else(|_| start_of(&source, &Step::default()))?;
+            let start =
+                unsaved().borrow().get(&mark).cloned().map_or_else(|| start_of(&source.lesson, step), Ok);
+            let files = start.clone().unwrap_or_else(|_| blank_files());
             let manifest =
                 Manifest { main: files[0].name.clone(), view: mark.as_view(), ..Manifest::default() };
             workspace::open_stored(&manifest, files, Origin::Address)
@@ -234,7 +251,7 @@ async fn open_step(source: Rc<Source>, index: usize) -> Result<(), String> {
 /// Puts the step's own text back, as an edit that can be undone.
 pub fn start_again() {
     let (Some(source), Some(step)) = (source(), step()) else { return };
-    let Ok(files) = start_of(&source, &step).map_err(complain) else { return };
+    let Ok(files) = start_of(&source.lesson, &step).map_err(complain) else { return };
     let mut start = Document::new();
     let mut has_other_files = doc().main() != files[0].name.as_str();
     // The main file comes last, so that it stays in the editor.
@@ -269,7 +286,7 @@ pub fn start_again() {
 /// The open step and its lesson, unless the scene is no longer the step's own.
 fn untouched() -> Option<(Rc<Source>, Step)> {
     let (source, step) = (source()?, step()?);
-    (start_of(&source, &step).ok()? == workspace::owned_files()).then_some((source, step))
+    (start_of(&source.lesson, &step).ok()? == workspace::owned_files()).then_some((source, step))
 }
 
 /// What follows the page's address to name the open step of a built-in or a hosted lesson.
@@ -310,6 +327,7 @@ pub fn leave() {
     super::close();
     if !autosave::is_own() {
         session().mark.take();
+        session().name.take();
     }
     library::clear_address();
 }

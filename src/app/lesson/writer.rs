@@ -9,17 +9,18 @@ use ivlab::edit::Edit;
 use ivlab::exchange::{File, Manifest};
 use ivlab::syntax::Severity;
 use ivlab::teach::lesson::draft::{self, Screen};
-use ivlab::teach::lesson::{Lesson, Problem, View};
+use ivlab::teach::lesson::{Lesson, Problem, Step};
 use leptos::prelude::*;
 
+use super::preview::{self, beside, draw, drawn_scene};
 use super::prose::{action, element, tool, words};
 use super::shelf::{self, TRIAL};
-use super::{index, lesson, session, source, stage, step, study};
+use super::{index, lesson, session, source, step, study};
 use crate::autosave::{self, Origin};
 use crate::clock::clock;
 use crate::state::{app, attempt, complain, doc, inform, open_file, singleton};
 use crate::ui::icons;
-use crate::{bridge, editing, resources, saved, settings, update, viewer, workspace};
+use crate::{bridge, editing, resources, saved, settings, update, viewer, visits, workspace};
 
 const FILE: &str = "lesson.md";
 const PREVIEW_PAUSE: Duration = Duration::from_millis(150);
@@ -30,6 +31,8 @@ const VERIFY_PAUSE: Duration = Duration::from_millis(700);
 struct Writer {
     /// Where the cursor has moved to in the Markdown, until the preview has followed.
     cursor: Cell<Option<usize>>,
+    /// The name of the `scene` block that the cursor is in.
+    block: RefCell<Option<String>>,
     preview: Cell<Option<TimeoutHandle>>,
     verify: Cell<Option<TimeoutHandle>>,
     problems: RefCell<Vec<Problem>>,
@@ -46,18 +49,6 @@ fn put_off(timer: &Cell<Option<TimeoutHandle>>, wait: Duration, run: fn()) {
     timer.set(set_timeout_with_handle(run, wait).ok());
 }
 
-/// The name in the workspace of one of the lesson's files.
-fn beside(name: &str) -> String {
-    let file = &lesson().file;
-    [&file[..file.rfind('/').map_or(0, |slash| slash + 1)], name].concat()
-}
-
-/// The drawn file, by the name that the lesson has for it.
-fn drawn_scene() -> Option<String> {
-    let main = workspace::main_file();
-    main.strip_prefix(&beside("")).filter(|_| main != lesson().file).map(str::to_owned)
-}
-
 fn text() -> String {
     bridge::with_text(&lesson().file, |text| text.as_str().to_owned())
 }
@@ -70,8 +61,15 @@ pub fn begin() {
     let index = read.steps.iter().position(|step| step.view.scene.as_ref().is_some_and(shows_main));
     session().mark.take();
     writer().cursor.take();
+    writer().block.take();
     writer().problems.replace(read.problems.clone());
     super::show(Rc::new(read), None, index.unwrap_or(0));
+    // What was saved names only a file of the workspace, which may not be what the step shows.
+    match staged().filter(|_| open_file() == lesson().file) {
+        Some(step) if index.is_some() => preview::refresh(&step),
+        Some(step) => preview::set_up(&step),
+        None => {}
+    }
     put_off(&writer().verify, VERIFY_PAUSE, verify);
 }
 
@@ -100,20 +98,51 @@ pub fn cursor_moved(offset: usize) {
     }
 }
 
+/// What to draw: the panel's step, or the scene whose block the cursor is in, as it is written.
+fn staged() -> Option<Step> {
+    let mut step = step()?;
+    if let Some(name) = writer().block.borrow().clone() {
+        if step.view.scene.as_ref() != Some(&name) {
+            (step.view.select, step.view.marks) = Default::default();
+        }
+        (step.view.scene, step.view.set) = (Some(name), Vec::new());
+    }
+    Some(step)
+}
+
+/// The step that a `scene` block belongs to: the panel's if that uses the scene, or else the first that does.
+fn user_of(lesson: &Lesson, scene: &str) -> usize {
+    let uses = |step: &Step| {
+        step.view.scene.iter().chain(step.exercise.iter().map(|task| &task.target)).any(|name| name == scene)
+    };
+    let is_open_step = lesson.steps.get(index()).is_some_and(uses);
+    lesson.steps.iter().position(uses).filter(|_| !is_open_step).unwrap_or_else(index)
+}
+
 fn preview() {
     let Some(read) = is_writing().then(|| workspace::with_files(shelf::read)).flatten() else { return };
-    let line = writer().cursor.take().map(|at| bridge::with_text(&read.file, |text| text.line_column(at).0));
-    let at_line = |line| read.steps.iter().rposition(|step| step.line <= line).unwrap_or(0);
-    let wanted = line.map_or(index(), at_line);
-    let (old, is_new, moves) = (step().map(|step| step.view), read != *lesson(), wanted != index());
+    let (cursor, old) = (writer().cursor.take(), staged().map(|step| step.view));
+    let wanted = cursor.map_or_else(index, |at| {
+        bridge::with_text(&read.file, |text| {
+            let block = draft::scene_at(text.as_str(), at).filter(|name| read.files.contains_key(*name));
+            writer().block.replace(block.map(str::to_owned));
+            let line = text.line_column(at).0;
+            let around = || read.steps.iter().rposition(|step| step.line <= line).unwrap_or(0);
+            block.map_or_else(around, |name| user_of(&read, name))
+        })
+    });
+    let (is_new, moves) = (read != *lesson(), wanted != index());
     if is_new {
         put_off(&writer().verify, VERIFY_PAUSE, verify);
     }
     if is_new || moves {
         super::show(Rc::new(read), None, wanted);
     }
-    if let Some(step) = step().filter(|step| moves || Some(&step.view) != old.as_ref()) {
-        set_up(step.view);
+    let Some(step) = staged() else { return };
+    if moves || Some(&step.view) != old.as_ref() {
+        preview::set_up(&step);
+    } else if (is_new || cursor.is_some()) && open_file() == lesson().file {
+        preview::refresh(&step);
     }
 }
 
@@ -122,27 +151,6 @@ fn verify() {
         writer().problems.replace(lesson().verify());
         update::refresh_panels();
     }
-}
-
-/// Draws another scene, and leaves the editor where it is.
-fn draw(name: &str) {
-    if workspace::main_file() != name {
-        doc().set_main(name);
-        update::changed();
-        autosave::view_changed();
-    }
-}
-
-fn set_up(view: View) {
-    let Some(scene) = view.scene.as_deref().map(beside).filter(|name| workspace::is_text(name)) else {
-        return;
-    };
-    draw(&scene);
-    attempt(async move {
-        update::settle().await;
-        stage::set_up(&view);
-        Ok(())
-    });
 }
 
 fn line_start(text: &str, line: usize) -> usize {
@@ -167,8 +175,10 @@ fn open_copy(original: &Lesson, text: &str) -> Result<(), String> {
     let first = original.steps.iter().find_map(|step| step.view.scene.clone());
     let main = first.filter(|name| original.files.contains_key(name)).unwrap_or_else(|| FILE.into());
     let manifest = Manifest { main, open: Some(FILE.into()), ..Manifest::default() };
+    autosave::may_leave()?;
+    visits::push();
     workspace::open_stored(&manifest, files, Origin::Template)?;
-    step().into_iter().for_each(|step| set_up(step.view));
+    step().iter().for_each(preview::set_up);
     Ok(())
 }
 
@@ -245,7 +255,7 @@ fn add_step() {
 
 /// Both of its scenes begin as copies of the drawn one.
 fn add_exercise() {
-    let (names, main) = (workspace::names(), workspace::main_file());
+    let (names, main) = (workspace::names(), doc().main().to_owned());
     let Some(bytes) = drawn_scene().and_then(|_| doc().bytes(&main).map(|bytes| bytes.into_owned())) else {
         return inform("First open a scene, which the exercise can start from.");
     };
@@ -276,7 +286,7 @@ fn move_scenes_out() {
     change((0..text.len(), draft::without_scenes(&text)));
     autosave::files_changed();
     go(index());
-    step().into_iter().for_each(|step| set_up(step.view));
+    step().iter().for_each(preview::set_up);
 }
 
 pub fn tools() -> Vec<AnyView> {
@@ -297,7 +307,7 @@ pub fn offer() -> Vec<AnyView> {
     if inner_scenes().is_empty() {
         return Vec::new();
     }
-    let note = words("span", "grow", "The preview draws files, not scene blocks.");
+    let note = words("span", "grow", "The tools change files, not scene blocks.");
     vec![element("p", "pair", vec![note, action("offer", "Make them files", move_scenes_out)])]
 }
 
@@ -307,7 +317,8 @@ pub fn problems() -> Vec<Diagnostic> {
     let document = doc();
     let Some(text) = document.text(file).filter(|_| is_writing()) else { return all };
     // A lesson without a scene is its own main file, and still no Inventor.
-    all.retain(|problem| problem.file != *file);
+    // The mistakes of a preview's scene are among the lesson's, at their own lines.
+    all.retain(|problem| problem.file != *file && document.previewed(&problem.file).is_none());
     for Problem { line, message } in writer().problems.borrow().iter().cloned() {
         let span = text.line_span(line_start(text.as_str(), line));
         all.push(Diagnostic {

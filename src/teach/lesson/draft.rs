@@ -90,6 +90,14 @@ pub fn without_scenes(text: &str) -> String {
     rest.trim_end().to_owned() + line_end(text)
 }
 
+/// The name of the `scene` block that an offset lies in.
+pub fn scene_at(text: &str, offset: usize) -> Option<&str> {
+    let is_around =
+        |piece: &Piece| piece.kind == "scene" && (piece.span.start..=piece.span.end).contains(&offset);
+    let piece = pieces(text).into_iter().find(is_around)?;
+    Some(text[piece.span.start..piece.body.start].split_once("scene")?.1.trim())
+}
+
 fn line_end(text: &str) -> &'static str {
     if text.split('\n').next().is_some_and(|first| first.ends_with('\r')) { "\r\n" } else { "\n" }
 }

@@ -16,6 +16,7 @@
 mod changes;
 mod check;
 pub mod draft;
+mod editions;
 mod ghost;
 mod keys;
 mod locate;

@@ -11,7 +11,7 @@ const VERSION: u32 = 1;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Progress {
     version: u32,
-    /// By a built-in lesson's name, or by [`Lesson::key`].
+    /// By a built-in lesson's name, or by [`Lesson::key_among`].
     #[serde(default)]
     pub lessons: BTreeMap<String, Record>,
 }
@@ -20,6 +20,9 @@ pub struct Progress {
 #[serde(default)]
 pub struct Record {
     pub title: String,
+    /// How the lesson's text starts.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub about: String,
     /// The id of the step that was open last.
     pub step: String,
     /// The ids of the lesson's exercises, when it was last opened.
@@ -54,6 +57,7 @@ impl Progress {
 impl Record {
     pub fn visit(&mut self, lesson: &Lesson, step: &Step) {
         self.title.clone_from(&lesson.title);
+        self.about = lesson.opening();
         self.step.clone_from(&step.id);
         self.exercises = lesson.exercises().map(|step| step.id.clone()).collect();
         self.read |= lesson.steps.last().is_some_and(|last| last.id == step.id);
@@ -71,15 +75,15 @@ impl Record {
 }
 
 /// Stored progress and saved scenes hold these, so they must never change.
-fn digest<'a>(parts: impl IntoIterator<Item = &'a [u8]>) -> u32 {
+pub(super) fn digest<'a>(parts: impl IntoIterator<Item = &'a [u8]>) -> u32 {
     let mut crc = flate2::Crc::new();
     parts.into_iter().for_each(|part| crc.update(part));
     crc.sum()
 }
 
 impl Lesson {
-    /// What a lesson that is not built in is known by. It follows from the title alone, so a corrected
-    /// lesson keeps its students' progress.
+    /// What the first lesson of its title is known by, if it is not built in. It follows from the title
+    /// alone, and [`key_among`](Self::key_among) tells namesakes apart.
     pub fn key(&self) -> String {
         format!("shared-{:08x}", digest([self.title.as_bytes()]))
     }

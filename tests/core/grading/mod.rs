@@ -1,5 +1,6 @@
 //! The lesson format, the checks of exercises, and `ivlab grade`.
 
+mod editions;
 mod format;
 mod laws;
 mod outcome;

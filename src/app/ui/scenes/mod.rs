@@ -182,8 +182,10 @@ fn name_field(scene: StoredValue<SavedScene>, is_renaming: RwSignal<bool>) -> An
 
 fn row(scene: SavedScene) -> AnyView {
     let (title, is_open) = (scene.title(), scene.is_open());
+    let of_lesson = scene.manifest().ok().filter(|manifest| crate::lesson::name_in(manifest).is_some());
     let about = format!(
-        "{} {}{}",
+        "{}{} {}{}",
+        of_lesson.map(|manifest| manifest.main + " · ").unwrap_or_default(),
         if scene.opened { "Opened" } else { "Edited" },
         host::describe_time(scene.updated),
         if is_open { " · open now" } else { "" }
