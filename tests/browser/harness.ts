@@ -74,7 +74,9 @@ export const text = (page: Page): Promise<string> => page.evaluate(() => ivlab.t
 
 /** Runs a check until it holds. The page draws and saves a moment after an input. */
 export async function eventually(check: () => Promise<void>): Promise<void> {
-  for (let tries = 0; tries < 100; tries++) {
+  // A check that fails by waiting must not wait a hundred times.
+  const end = Date.now() + 40_000;
+  for (let tries = 0; tries < 100 && Date.now() < end; tries++) {
     try {
       return await check();
     } catch {

@@ -23,6 +23,12 @@ const margins = (page: Page): Promise<number[]> =>
 const scrollBy = (page: Page, by: number): Promise<void> =>
   page.evaluate((by) => void (document.querySelector(".cm-scroller")!.scrollTop += by), by);
 
+const isInSight = (page: Page, ...parts: [part: string, pane: string]): Promise<void> =>
+  eventually(async () => {
+    const [part, pane] = await Promise.all(parts.map((each) => page.locator(each).boundingBox()));
+    assert.ok(part!.y >= pane!.y && part!.y + part!.height <= pane!.y + pane!.height + 1);
+  });
+
 test("a jump builds one adorned screen, and scrolling on builds ahead", async (t) => {
   const page = await open(t, SCENE);
   await page.locator(".editor .swatch").first().waitFor();
@@ -60,12 +66,7 @@ test("the selection follows typing into a new node, and the cursor stays in sigh
   await page.keyboard.type("Sphere { radius 2");
   await becomes(() => page.evaluate(() => ivlab.selection()?.type), "Sphere");
   await page.keyboard.type(" a 1 b 2 c 3 d 4");
-  await eventually(async () => {
-    const [cursor, pane] = await Promise.all(
-      [".cm-cursor-primary", ".cm-scroller"].map((part) => page.locator(part).boundingBox()),
-    );
-    assert.ok(cursor!.y >= pane!.y && cursor!.y + cursor!.height <= pane!.y + pane!.height + 1);
-  });
+  await isInSight(page, ".cm-cursor-primary", ".cm-scroller");
 });
 
 test("a list that starts folded shows its mark, whatever the line ends", async (t) => {
@@ -77,4 +78,45 @@ test("a list that starts folded shows its mark, whatever the line ends", async (
     await load(page, scene.replaceAll("\n", lineEnd));
     await becomes(() => page.locator(".cm-foldPlaceholder").allTextContents(), ["1,001 lines"]);
   }
+});
+
+/** The greatest distance between a line in sight and its number, in pixels. */
+const drift = (page: Page): Promise<number> =>
+  page.evaluate(() => {
+    const [lines, numbers] = [".cm-line", ".cm-lineNumbers .cm-gutterElement:not(:first-child)"].map((part) =>
+      [...document.querySelectorAll(part)].map((each) => each.getBoundingClientRect().top),
+    );
+    return Math.max(...lines.map((top, index) => (top < innerHeight ? Math.abs(top - numbers[index]) : 0)));
+  });
+
+test("a very tall text opens at its top, with each number beside its line", async (t) => {
+  const page = await open(t, SCENE);
+  await page.setViewportSize({ width: 1280, height: 720 });
+  await page.locator("canvas").click();
+  await page.locator(".selected-head", { hasText: "Cube" }).waitFor();
+  await page.getByRole("button", { name: "Side panel" }).click({ clickCount: 2 });
+  await load(page, `${HEADER}${"#\n".repeat(600_000)}Cone { }\n${"#\n".repeat(300_000)}`);
+  await page.locator(".cm-line", { hasText: /^#$/ }).first().waitFor();
+  await becomes(() => page.locator(".cm-scroller").evaluate((pane) => pane.scrollTop), 0);
+  await eventually(async () => assert.ok((await drift(page)) < 2));
+  await page.getByRole("button", { name: "Layout" }).click();
+  await page.getByRole("button", { name: "Presentation mode" }).click();
+  await page.locator(".presenting").waitFor();
+  await eventually(async () => assert.ok((await drift(page)) < 2));
+  await page.locator("canvas").click();
+  await isInSight(page, ".selected-head", ".cm-scroller");
+  await eventually(async () => assert.ok((await drift(page)) < 2));
+});
+
+test("text and tree keep the selection in sight when the side panel takes their room", async (t) => {
+  const page = await open(t);
+  await page.setViewportSize({ width: 1280, height: 720 });
+  await load(page, `${HEADER}${"Info { }\n".repeat(22)}Cube { }\n${"Info { }\n".repeat(40)}`);
+  await page.getByRole("treeitem", { name: "Cube" }).click();
+  await page.locator(".selected-head").waitFor();
+  await page.getByRole("button", { name: "Side panel" }).click();
+  await page.getByRole("tabpanel").waitFor();
+  await eventually(async () => assert.ok((await page.getByRole("tree").boundingBox())!.height < 400));
+  await isInSight(page, ".selected-head", ".cm-scroller");
+  await isInSight(page, "[role=treeitem][aria-selected=true]", "[role=tree]");
 });

@@ -31,6 +31,7 @@ import { Gesture } from "./gesture";
 import { quickJumps } from "./jumps";
 import { lines, separatorOf } from "./lines";
 import { speedUpSearch } from "./search";
+import { cursorStaysInSight } from "./sight";
 
 speedUpSearch();
 
@@ -86,6 +87,7 @@ export class Editor {
     this.extensions = [
       lines,
       quickJumps,
+      cursorStaysInSight,
       lineNumbers(),
       lintGutter(),
       this.gesture.history,
@@ -293,6 +295,8 @@ export class Editor {
     this.arrival = undefined;
     this.current = this.markedProblems = true;
     this.marked = "";
+    // CodeMirror would hold on to the line that lies where the last text was scrolled to.
+    this.view.scrollDOM.scrollTop = 0;
     this.view.setState(state);
     const centred = EditorView.scrollIntoView(state.selection.main.head, { y: "center" });
     this.view.dispatch({ effects: this.place?.scroll ?? centred });

@@ -20,17 +20,29 @@ interface Layout {
   state: unknown;
   heightOracle: unknown;
   heightMap: { lineAt(at: number, by: number, oracle: unknown, top: 0, offset: 0): BlockInfo };
+  updateScaler(): number;
+  updateViewportLines(): void;
+  measure?: (this: Layout) => number;
   getViewport?: (this: Layout, bias: number, target: { range: SelectionRange; y: string } | null) => Lines;
 }
 
 /** How much of CodeMirror's margin is taken off above and below, of 500 pixels each. */
 const TRIM = 470;
 const BY_OFFSET = 0;
+/** Among the changes that a measuring reports. */
+const HEIGHTS = 2;
 
 export const quickJumps: Extension = ViewPlugin.define((view: EditorView) => {
   const layout = (view as unknown as { viewState?: Layout }).viewState;
-  const usual = layout?.getViewport;
-  if (!layout || !usual) return {};
+  const [usual, measure] = [layout?.getViewport, layout?.measure];
+  if (!layout || !usual || !measure) return {};
+  // A text too tall for the browser is squeezed outside the lines that are built. CodeMirror does not move
+  // that border when those lines turn out taller, which only its margins keep out of sight.
+  layout.measure = () => {
+    const changes = measure.call(layout);
+    if (changes & HEIGHTS && layout.updateScaler()) layout.updateViewportLines();
+    return changes;
+  };
   // In a text too tall for the browser, the new lines shift the old ones, and CodeMirror asks again
   // before it has scrolled to make up for that.
   let last: { scroll: number; state: unknown; lines: Lines } | undefined;
@@ -53,5 +65,10 @@ export const quickJumps: Extension = ViewPlugin.define((view: EditorView) => {
     queueMicrotask(() => (last = undefined));
     return last.lines;
   };
-  return { destroy: () => delete layout.getViewport };
+  return {
+    destroy(): void {
+      delete layout.getViewport;
+      delete layout.measure;
+    },
+  };
 });

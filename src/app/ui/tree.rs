@@ -44,7 +44,20 @@ fn gearing() -> f64 {
 }
 
 pub fn watch_size() {
-    host::watch_size(&host::element("tree"), |_, height| publish(tree().viewport, f64::from(height)));
+    host::watch_size(&host::element("tree"), |_, height| {
+        let height = f64::from(height);
+        let has_shrunk = height > 0.0 && height < tree().viewport.get_untracked();
+        let kept = (has_shrunk && !update::is_busy()).then(selected_in_sight).flatten();
+        publish(tree().viewport, height);
+        kept.into_iter().for_each(scroll_to_row);
+    });
+}
+
+/// The index of the selected row, if that is in sight.
+fn selected_in_sight() -> Option<usize> {
+    let (offset, viewport) = (tree().offset.get_untracked(), tree().viewport.get_untracked());
+    let [first, end] = [offset, offset + viewport].map(|height| (height / row_height()).round() as usize);
+    Some(first + doc().rows(first..end).iter().position(|row| row.selected)?)
 }
 
 fn scrolled() {
