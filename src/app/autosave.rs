@@ -190,6 +190,8 @@ pub fn enter_scene(origin: Origin) {
     autosave().id.replace(id);
     autosave().kind.set(kind);
     autosave().is_view_stale.set(false);
+    // A page that is reloaded takes no thumbnail of its last changes.
+    autosave().is_thumbnail_stale.set(kind == Kind::Own);
     publish(autosave().status, "");
     spawn_local(async {
         // The copy waits for the first picture, and does not wait for the first key.

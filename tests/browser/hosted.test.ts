@@ -117,6 +117,8 @@ test("embeds on another origin leave their host and the visitor's scenes alone",
   await own.getByRole("treeitem", { name: "Sphere" }).click();
   await own.getByRole("button", { name: "Side panel", exact: true }).click();
   await own.getByRole("tab", { name: "Graph" }).click();
+  await own.getByRole("button", { name: "Layout" }).click();
+  await own.getByRole("button", { name: "Presentation mode" }).click();
   await own.getByRole("button", { name: "Share" }).click();
   await own.getByRole("button", { name: "Embed" }).click();
   await own.getByRole("group", { name: "Panes to show" }).getByRole("button", { name: "Text" }).click();
@@ -150,6 +152,7 @@ test("embeds on another origin leave their host and the visitor's scenes alone",
     ["Text", "Picture"],
   ]);
   assert.equal(await shared.evaluate(() => ivlab.text()), SHAPES);
+  assert.equal(await shared.locator(".presenting").count(), 0);
   assert.equal(await denied.getByRole("alert").count(), 0);
   assert.match(await denied.evaluate(() => ivlab.text()), /lamp/);
 

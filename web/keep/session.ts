@@ -70,7 +70,8 @@ function changed(current: Journal): void {
   guard.watchScene(current.id);
   unfinished.add(current);
   tidyLater();
-  if (!hasAsked) void askToPersist();
+  // Firefox puts the question to the user, over the line that they are typing. "My scenes" asks there.
+  if (!hasAsked && !navigator.userAgent.includes("Firefox")) void askToPersist();
   hasAsked = true;
 }
 

@@ -56,7 +56,8 @@ pub fn resize(steps: f32) {
 /// Keeps the mode through lessons and other scenes, which bring settings of their own.
 pub fn watch() {
     Effect::new(|| {
-        if CARRIED.is_on() {
+        // An embed is a small part of its page, and has no button to end the mode.
+        if CARRIED.is_on() && !crate::share::embed::is_on() {
             publish(presentation().is_on, true);
         } else if untrack(is_on) {
             CARRIED.set("on");
