@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use ivlab::document::{Diagnostic, Document};
+use ivlab::document::Document;
 use ivlab::syntax::Severity;
 
 use crate::{Outcome, open, output, report};
@@ -25,20 +25,11 @@ pub fn run(args: &Args) -> Outcome {
                 if !args.json {
                     report::diagnostics(&mut document);
                 }
-                all.extend(document.diagnostics());
+                all.extend(report::findings(&mut document));
             }
             Err(message) => {
                 report::failure(&message);
-                let file = open::name_of(path);
-                all.push(Diagnostic {
-                    severity: Severity::Error,
-                    message,
-                    hint: None,
-                    file,
-                    span: 0..0,
-                    line: 1,
-                    column: 1,
-                });
+                all.push(report::about_file(Severity::Error, open::name_of(path), message));
             }
         }
     }

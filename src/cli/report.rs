@@ -45,9 +45,29 @@ pub fn line(text: &str) {
     let _ = writeln!(std::io::stderr(), "{}", printable(text));
 }
 
+/// A warning or an error about a whole file.
+pub fn about_file(severity: Severity, file: String, message: String) -> Diagnostic {
+    Diagnostic { severity, message, hint: None, file, span: 0..0, line: 1, column: 1 }
+}
+
+/// The document's diagnostics. In the page a scene starts as its header alone, but on the disk that is
+/// what a writer leaves when it dies.
+pub fn findings(document: &mut Document) -> Vec<Diagnostic> {
+    let mut found = document.diagnostics();
+    // A file with comments and no nodes is a placeholder that was meant.
+    let is_one_line = |text: &Text| !text.as_str().trim().contains(['\n', '\r']);
+    if found.is_empty()
+        && document.node_count() == 0
+        && document.text(document.main()).is_some_and(is_one_line)
+    {
+        found.push(about_file(Severity::Warning, document.main().into(), "the file has no nodes".into()));
+    }
+    found
+}
+
 /// Prints the document's diagnostics to standard error, and tells whether it is free of errors.
 pub fn diagnostics(document: &mut Document) -> bool {
-    let found = document.diagnostics();
+    let found = findings(document);
     let mut stderr = std::io::stderr().lock();
     let styled = stderr.is_terminal() && std::env::var_os("NO_COLOR").is_none();
     let renderer = if styled { Renderer::styled() } else { Renderer::plain() };

@@ -8,7 +8,7 @@ use serde::ser::SerializeStruct;
 
 use super::Document;
 use crate::scene::Moment;
-use crate::syntax::{Node, NodeId, Note, Severity, Value, explain, head_len, undecodable};
+use crate::syntax::{Node, NodeId, Note, Severity, Value, emptiness, explain, head_len, undecodable};
 use crate::traverse::Fault;
 
 /// Errors are kept before warnings.
@@ -68,7 +68,9 @@ impl Document {
             let text = source.text.as_str();
             let strays = if source.text.may_hold_stand_ins() { undecodable(text) } else { Vec::new() };
             let linked = linked.remove(name).unwrap_or_default();
-            let all = [source.tree.notes(text), linked, strays].concat();
+            // A binary file has no text until one is asked for.
+            let empty = emptiness(text).filter(|_| !source.encoding.binary);
+            let all = [source.tree.notes(text), linked, strays, Vec::from_iter(empty)].concat();
             notes.extend(explain(text, all).into_iter().map(|note| (name.clone(), note)));
         }
         let mut placer = Placer {

@@ -70,10 +70,22 @@ fn damage(text: &str, header_end: usize) -> Option<Note> {
     Some(note.hint("what came before the damage follows; delete this line to go on with that"))
 }
 
+/// A crash can also leave a file that has its length, and only zeros in it.
+fn is_blank(text: &str) -> bool {
+    text.chars().all(|c| c == '\0' || is_space(c))
+}
+
+/// The warning for a file with nothing in it. No tree has it, since an empty tree also stands for a text
+/// that is still to be read.
+pub fn emptiness(text: &str) -> Option<Note> {
+    let what = || if text.contains('\0') { "holds only zero bytes" } else { "is empty" };
+    is_blank(text).then(|| Note::warning(0..0, format!("the file {}", what())))
+}
+
 pub(super) fn read(text: &str) -> (Dialect, Option<Note>) {
     match find(text) {
         Some((dialect, span)) => (dialect, damage(text, span.end)),
-        None if text.is_empty() => (Dialect::Inventor, None),
+        None if is_blank(text) => (Dialect::Inventor, None),
         None => {
             let note = Note::warning(0..0, "the file has no header, so other programs will refuse it");
             (Dialect::Inventor, Some(note.hint("make `#Inventor V2.1 ascii` its first line")))

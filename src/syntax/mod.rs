@@ -32,7 +32,7 @@ pub use encoding::{
     undecodable,
 };
 pub use format::format;
-pub use header::Dialect;
+pub use header::{Dialect, emptiness};
 pub use highlight::{Highlight, head_len, highlight};
 pub use hints::{did_you_mean, quote};
 pub(crate) use lexer::{Lexer, Token};

@@ -67,6 +67,32 @@ fn a_diagnostic_shows_its_place_and_its_line_without_control_characters() {
 }
 
 #[test]
+fn what_a_dead_writer_leaves_gets_a_warning() {
+    for (input, warning) in [
+        ("", "the file is empty"),
+        ("\u{feff} \r\n", "the file is empty"),
+        ("\0\0\0\0", "the file holds only zero bytes"),
+        (HEADER, "the file has no nodes"),
+        ("#Inventor V2.1 binary  \n", "the file has no nodes"),
+    ] {
+        for command in ["check -", "info -"] {
+            let (status, _, errors) = run(Path::new("."), command, input);
+            assert!(
+                status == 0 && errors.starts_with(&format!("<stdin>:1:1: warning: {warning}\n")),
+                "{errors}"
+            );
+        }
+        let json: serde_json::Value =
+            serde_json::from_str(&run(Path::new("."), "check - --json", input).1).unwrap();
+        assert_eq!((json.as_array().unwrap().len(), &json[0]["message"]), (1, &warning.into()));
+    }
+    assert_eq!(run(Path::new("."), "check -", &format!("{HEADER}# Left empty on purpose.")).2, "");
+    let folder = folder(&[("main.iv", "File { name part.iv }")]);
+    std::fs::write(folder.path().join("part.iv"), "").unwrap();
+    assert!(run(folder.path(), "check main.iv", "").2.starts_with("part.iv:1:1: warning: the file is empty"));
+}
+
+#[test]
 fn info_follows_includes_on_the_disk() {
     let folder = folder(&[
         ("robot/main.iv", "File { name \"parts/arm.iv\" }"),
