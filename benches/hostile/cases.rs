@@ -20,6 +20,7 @@ pub struct Case {
 type Files = Vec<File<'static>>;
 
 const IV: &str = "#Inventor V2.1 ascii\n";
+const BINARY: &[u8] = b"#Inventor V2.1 binary  \n";
 const VRML: &str = "#VRML V2.0 utf8\n";
 const INSTANCES: &str = "32 million instances";
 const STORED: &str = "5 million instances";
@@ -66,8 +67,8 @@ fn gzipped(head: &[u8], piece: &[u8], megabytes: usize) -> Vec<u8> {
     [pack(head), pack(&piece.repeat((1 << 20) / piece.len())).repeat(megabytes)].concat()
 }
 
-/// A binary file, in which a word that is a number is written as one.
-fn binary(words: &str) -> Files {
+/// Part of a binary file, in which a word that is a number is written as one.
+fn words(words: &str) -> Vec<u8> {
     let word = |word: &str| match word.parse::<u32>() {
         Ok(number) => number.to_be_bytes().to_vec(),
         Err(_) => {
@@ -75,10 +76,16 @@ fn binary(words: &str) -> Files {
                 .concat()
         }
     };
-    one(
-        "main.iv",
-        [b"#Inventor V2.1 binary  \n".to_vec(), words.split(' ').flat_map(word).collect()].concat(),
-    )
+    words.split(' ').flat_map(word).collect()
+}
+
+fn binary(body: &str) -> Files {
+    one("main.iv", [BINARY, &words(body)].concat())
+}
+
+/// A binary file that goes on with many copies of a piece.
+fn repeated(start: Files, piece: &str, count: usize) -> Files {
+    one("main.iv", [&*start[0].bytes, &words(piece).repeat(count)].concat())
 }
 
 /// A grey SGI picture, all of whose rows are the same few bytes.
@@ -294,6 +301,16 @@ fn packed() -> Vec<Case> {
         quick("a-binary-list", "needs more than", || binary("Coordinate3 0 1 point 4000000000 0 0 0")),
         quick("binary-children", "cut short", || binary("Separator 2 0 4000000000 Cube 0 0")),
         quick("a-binary-image", "does not fit", || binary("Texture2 0 1 image 60000 60000 4 0")),
+        slow("binary-nodes", "24 million words", || repeated(binary("Cube 0 0"), "Cube 0 0", 25_000_000)),
+        slow("gzipped-binary-nodes", "24 million words", || {
+            one("main.iv", gzipped(BINARY, &words("Cube 0 0"), 400))
+        }),
+        quick("binary-strings", "24 million words", || {
+            repeated(binary("Text2 0 1 string 25000000"), "0", 25_000_001)
+        }),
+        quick("binary-pixels", "512 MB of text", || {
+            repeated(binary("Texture2 0 1 image 11000 10000 1"), "0", 27_500_001)
+        }),
         quick("a-huge-image", "8192 a side", || textured(1, 60_032)),
         quick("many-large-images", "200 million pixels", || textured(12, 8192)),
         quick("a-short-sfimage", "pixel 2 of 64000000", || iv("Texture2 { image 8000 8000 4 0 } Cube { }")),

@@ -49,7 +49,7 @@ impl Workspace {
             );
             return Ok(());
         }
-        let binary = self.defers_text.then(|| syntax::binary::read(&bytes)).flatten();
+        let binary = self.defers_text.then(|| syntax::binary::read(&bytes)).flatten().transpose()?;
         let is_sound = |tree: &Tree| !tree.root.flags.intersects(Flags::HAS_WARNING | Flags::HAS_ERROR);
         if let Some(tree) = binary.map(|binary| binary.tree).filter(is_sound) {
             let encoding = Encoding { binary: true, ..Encoding::default() };
@@ -58,8 +58,10 @@ impl Workspace {
             self.files.insert(name.into(), File::Source(source));
             return Ok(());
         }
-        let original = syntax::is_packed(&bytes).then(|| bytes.clone());
-        let imported = syntax::import_within(bytes, self.room_for(name))?;
+        let (imported, original) = match syntax::is_packed(&bytes) {
+            true => (syntax::import_within(&bytes, self.room_for(name))?, Some(bytes)),
+            false => (syntax::import_within(bytes, self.room_for(name))?, None),
+        };
         self.insert_source(name, imported.text, imported.encoding, original);
         Ok(())
     }
@@ -108,7 +110,8 @@ impl Workspace {
         let Some(File::Source(source @ Source { untranslated: true, .. })) = self.files.get_mut(name) else {
             return false;
         };
-        let text = source.original.as_deref().and_then(syntax::binary::read).map(|binary| binary.text());
+        let binary = source.original.as_deref().and_then(syntax::binary::read).and_then(Result::ok);
+        let text = binary.map(|binary| binary.text());
         (source.text, source.tree, source.untranslated) =
             (text.unwrap_or_default().into(), Tree::parse(""), false);
         true

@@ -80,7 +80,8 @@ pub fn import_within<'a>(bytes: impl Into<Cow<'a, [u8]>>, room: usize) -> Result
     if bytes.len() > room {
         return Err(too_large());
     }
-    if let Some(binary) = super::binary::read(&bytes) {
+    if let Some(binary) = super::binary::read(&bytes).transpose()? {
+        drop(bytes);
         let text = binary.text();
         if text.len() > room {
             return Err(too_large());

@@ -36,6 +36,9 @@ pub(super) fn too_many_words(text: &str) -> Option<Note> {
     let mut lexer = Lexer::at(text, 0);
     let tokens = std::iter::from_fn(|| Some(lexer.token().0).filter(|&token| token != Token::End));
     tokens.filter(|token| matches!(token, Token::Word | Token::Text(_))).nth(MAX_WORDS)?;
-    let millions = MAX_WORDS / 1_000_000;
-    Some(Note::error(0..0, format!("the text has more than {millions} million words, which is the limit")))
+    Some(Note::error(0..0, over_word_limit()))
+}
+
+pub(super) fn over_word_limit() -> String {
+    format!("the file has more than {} million words, which is the limit", MAX_WORDS / 1_000_000)
 }

@@ -2,6 +2,7 @@
 
 mod input;
 mod read;
+mod room;
 mod values;
 mod write;
 

@@ -3,11 +3,13 @@
 use std::rc::Rc;
 
 use super::input::{Fault, Input, Read, fault};
+use super::room::Room;
 use super::{CONNECTED, DEFAULT, DESCRIBED, IGNORED, IS_ENGINE, IS_GROUP};
 use crate::schema::{Category, Element, Field, FieldType, Kind, Scalar};
 use crate::syntax::fields::{is_typed, legal_name};
 use crate::syntax::{
-    Child, Connection, Declaration, Dialect, Entry, Flags, MAX_DEPTH, Node, Note, Tree, Value, header,
+    Child, Connection, Declaration, Dialect, Entry, Flags, ImportError, MAX_DEPTH, Node, Note, Tree, Value,
+    header,
 };
 
 /// A binary file, read as far as it can be.
@@ -47,22 +49,26 @@ fn version(bytes: &[u8]) -> Option<(Version, usize)> {
     rest.starts_with(b" binary").then_some((version, start))
 }
 
-/// `None` when the bytes do not start with the header of a binary file.
-pub fn read(bytes: &[u8]) -> Option<Binary> {
+/// `None` when the bytes do not start with the header of a binary file, and an error when they hold more
+/// than a text may.
+pub fn read(bytes: &[u8]) -> Option<Result<Binary, ImportError>> {
     let (version, pos) = version(bytes)?;
+    Some(Room::new(&bytes[pos..]).and_then(|room| read_nodes(Input { bytes, pos }, version, room)))
+}
+
+fn read_nodes(input: Input, version: Version, room: Room) -> Result<Binary, ImportError> {
     let attempt = |padded| {
-        let input = Input { bytes, pos };
-        let mut reader = Reader { input, version, padded, odd_image: false, depth: 0, fault: None };
+        let mut reader = Reader { input, version, padded, odd_image: false, depth: 0, room, fault: None };
         let tree = Tree { dialect: reader.dialect(), has_header: true, root: reader.root() };
-        (Binary { tree, version, fault: reader.fault }, reader.odd_image)
+        reader.room.check().map(|()| (Binary { tree, version, fault: reader.fault }, reader.odd_image))
     };
     // Coin3D fills up the last word of an image and SGI's library does not; the header does not tell.
-    let (padded, odd_image) = attempt(true);
+    let (padded, odd_image) = attempt(true)?;
     if padded.fault.is_none() || !odd_image {
-        return Some(padded);
+        return Ok(padded);
     }
     let reach = |binary: &Binary| binary.fault.as_ref().map_or(usize::MAX, |fault| fault.offset);
-    Some(std::cmp::max_by_key(padded, attempt(false).0, reach))
+    Ok(std::cmp::max_by_key(padded, attempt(false)?.0, reach))
 }
 
 pub(super) struct Reader<'a> {
@@ -72,6 +78,7 @@ pub(super) struct Reader<'a> {
     /// Whether an image has ended inside a word.
     pub odd_image: bool,
     depth: usize,
+    pub room: Room,
     /// The first fault. Each open node then ends with what it has.
     pub fault: Option<Box<Fault>>,
 }
@@ -185,6 +192,7 @@ impl Reader<'_> {
         if self.depth > MAX_DEPTH {
             return fault(open.start, format!("nodes are nested more than {MAX_DEPTH} deep"));
         }
+        self.room.take_words(1)?;
         let mut name = self.input.name()?;
         if let "DEF" | "USE" = name {
             open.node.name = Some(legal_name(self.input.string()?).into());
@@ -294,6 +302,7 @@ impl Reader<'_> {
 
     /// The field with the name that comes next.
     fn field_name(&mut self, open: &mut Open) -> Read<(Field, FieldType)> {
+        self.room.take_words(1)?;
         let (start, kind) = (self.input.pos, open.node.kind);
         let name = self.input.name()?;
         let declared = || open.node.declarations().iter().find(|field| *field.name == *name && !field.output);

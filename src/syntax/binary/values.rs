@@ -57,6 +57,7 @@ impl Reader<'_> {
                 Value::Floats(values)
             }
             (_, Scalar::Text) => {
+                self.room.take_words(count)?;
                 let strings = (0..count).map(|_| Ok(decode(self.input.string()?.to_vec()).into()));
                 Value::Texts(strings.collect::<Read<_>>()?)
             }
@@ -66,6 +67,7 @@ impl Reader<'_> {
 
     /// Enums are stored by name, and a bit mask as names that end with an empty one.
     fn choices(&mut self, open: &mut Open, field: Field, element: Element, count: usize) -> Read<Value> {
+        self.room.take_words(count)?;
         let mut items: Vec<Vec<&str>> = Vec::new();
         for _ in 0..count {
             let mut words = Vec::new();
@@ -103,6 +105,7 @@ impl Reader<'_> {
                 format!("an image does not fit the {} bytes that are left", self.input.left()),
             );
         }
+        self.room.take_pixels(pixels)?;
         let bytes = self.input.take(pixels * size)?;
         let pixel = |bytes: &[u8]| bytes.iter().fold(0, |pixel, &byte| pixel << 8 | i32::from(byte));
         values.extend(bytes.chunks_exact(size).map(pixel));
