@@ -54,14 +54,23 @@ pub(super) fn expected(text: &str, span: Range<usize>, what: &str) -> Note {
         _ => format!("expected {what}, found {}", quote(found)),
     };
     let hint = match found.chars().next() {
-        Some('[') if text[..span.start].ends_with('\x1b') => {
-            Some("this is a terminal's colour code; remove it")
+        Some('[') if text[..span.start].ends_with('\x1b') => Some(Slip::Codes.hint()),
+        Some(letter) if !letter.is_ascii() && letter.is_alphabetic() => {
+            Some("other text belongs in a comment, after `#`, or in a string")
         }
         Some('/') => Some("a comment starts with `#`"),
         Some(';' | ':') => Some("a field is its name and then its value, with only spaces between"),
+        _ if !Lexer::at(found, 0).at_number() => None,
+        _ if slips::without_suffix(found).is_some() => Some(Slip::Suffixes.hint()),
+        _ if has_unit(found) => Some("a number has no unit, and a scene's lengths are all in the same one"),
         _ => None,
     };
     Note::error(span, message).maybe_hint(hint.map(Into::into).or_else(|| miscased_keyword(found, true)))
+}
+
+fn has_unit(word: &str) -> bool {
+    let has = |unit: &&str| word.strip_suffix(unit).is_some_and(|number| number.parse::<f32>().is_ok());
+    ["mm", "cm", "m", "km", "in", "ft", "px"].iter().any(has)
 }
 
 /// "its fields are …", unless they are too many to read.

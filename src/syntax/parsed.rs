@@ -4,7 +4,8 @@ use std::collections::HashSet;
 use std::rc::Rc;
 
 use super::hints::{self, did_you_mean};
-use super::parser::{MAX_NOTES, UNCLOSED, UNKNOWN};
+use super::parser::MAX_NOTES;
+use super::recovery::{UNCLOSED, UNKNOWN};
 use super::{Change, Dialect, Flags, Node, Note, Severity};
 use crate::schema::Kind;
 

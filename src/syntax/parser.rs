@@ -2,11 +2,11 @@
 
 use std::rc::Rc;
 
-use super::hints::{self, quote};
-use super::lexer::{Lexer, Token};
+use super::hints::quote;
+use super::lexer::Lexer;
 use super::reuse::Reuse;
 use super::size::too_many_words;
-use super::slips::{self, Slip};
+use super::slips;
 use super::{
     Binding, Change, Child, Declaration, Entry, Extra, Flags, MAX_DEPTH, Node, Note, Severity, Tree, Value,
     header,
@@ -15,8 +15,6 @@ use crate::schema::{Category, Element, Field, FieldType, Kind};
 
 /// Notes past this many in one node are dropped.
 pub(super) const MAX_NOTES: usize = 20;
-/// After this many errors, the rest of a text is not read.
-const MAX_ERRORS: usize = 10_000;
 
 impl Tree {
     pub(super) fn read(
@@ -57,9 +55,6 @@ impl Tree {
     }
 }
 
-pub(super) const UNKNOWN: &str = "unknown node type";
-pub(super) const UNCLOSED: &str = "this `{` is never closed";
-
 pub(super) struct Parser<'a> {
     pub lexer: Lexer<'a>,
     pub reuse: Option<Reuse<'a>>,
@@ -68,7 +63,7 @@ pub(super) struct Parser<'a> {
     pub stops_at: &'a dyn Fn(usize) -> bool,
     next_poll: usize,
     /// How many there have been. No node with one is taken over, so an edit counts as a fresh read does.
-    errors: usize,
+    pub errors: usize,
     pub flags: Flags,
     pub depth: usize,
 }
@@ -88,13 +83,13 @@ pub(super) struct Open<'a> {
     pub start: usize,
     pub notes: Vec<Note>,
     /// Those that the parser has not counted yet, listed or not.
-    errors: usize,
+    pub errors: usize,
     pub declarations: Vec<Declaration>,
     pub bindings: Vec<Binding>,
     pub first_entry: usize,
     first_child: usize,
     pub name: Option<&'a str>,
-    type_name: Option<&'a str>,
+    pub type_name: Option<&'a str>,
     /// Whether it has a `fields [...]` list.
     pub described: bool,
     pub closed: bool,
@@ -127,7 +122,7 @@ impl Open<'_> {
         field
     }
 
-    fn takes_children(&self) -> bool {
+    pub fn takes_children(&self) -> bool {
         let spec = self.kind.spec();
         (spec.category == Category::Grouping && !spec.vrml)
             || matches!(self.kind, Kind::Unknown | Kind::Instance | Kind::PROTO)
@@ -180,6 +175,9 @@ impl<'a> Parser<'a> {
             for note in &mut open.notes {
                 note.span = note.span.start - open.start..note.span.end - open.start;
             }
+            if !open.notes.is_empty() {
+                slips::acquit_levels(&node, &mut open.notes);
+            }
             let Open { notes, declarations, type_name, bindings, .. } = open;
             node.extra = Some(Box::new(Extra {
                 described: open.described && type_name.is_some(),
@@ -192,19 +190,6 @@ impl<'a> Parser<'a> {
             }));
         }
         node.finish()
-    }
-
-    /// Ends the reading, if there have been too many errors.
-    #[cold]
-    pub fn weigh_errors(&mut self, open: &mut Open) {
-        let before = self.errors;
-        self.errors += std::mem::take(&mut open.errors);
-        if before < MAX_ERRORS && self.errors >= MAX_ERRORS {
-            let message =
-                format!("the text has {MAX_ERRORS} errors by here, which is the limit; the rest is not read");
-            open.notes.push(Note::error(self.lexer.pos..self.lexer.pos, message));
-            self.lexer.pos = self.lexer.text.len();
-        }
     }
 
     /// Takes over the old node that starts at the cursor, if it would read the same.
@@ -270,7 +255,9 @@ impl<'a> Parser<'a> {
             let nameless = name.is_empty() || { ahead }.peek() == b'{';
             if nameless {
                 open.name = None;
-                open.note(Note::error(keyword, format!("`{word}` needs a name after it")));
+                if !self.loose_name(open, keyword.end) {
+                    open.note(Note::error(keyword.clone(), format!("`{word}` needs a name after it")));
+                }
             } else {
                 self.lexer = ahead;
             }
@@ -281,6 +268,11 @@ impl<'a> Parser<'a> {
             ahead = self.lexer;
             ahead.peek();
             word = if ahead.at_node() { ahead.word() } else { "" };
+            if word.is_empty() && !nameless && self.loose_name(open, keyword.end) {
+                ahead = self.lexer;
+                ahead.peek();
+                word = ahead.word();
+            }
             if matches!(word, "" | "DEF" | "USE") {
                 if !nameless {
                     let note =
@@ -301,36 +293,6 @@ impl<'a> Parser<'a> {
             None => (open.kind, open.type_name) = (otherwise, Some(word)),
         }
         self.lexer.eat(b'{')
-    }
-
-    /// Adds the notes that can be given only once the node has ended.
-    #[cold]
-    pub fn judge(&mut self, open: &mut Open, brace: usize) {
-        if open.kind == Kind::VRMLScript {
-            let note = Note::warning(open.start..brace, "this Script is kept, and never run");
-            open.note(note.hint("what it would set keeps the value that the file gives"));
-        }
-        if let Some(name) = open.type_name.filter(|_| open.kind == Kind::Unknown) {
-            let end = self.lexer.text[open.start..brace]
-                .rfind(name)
-                .map_or(brace, |at| open.start + at + name.len());
-            let hint = open.described.then(|| {
-                "it is kept, and drawn as its `alternateRep`, its `isA` type or the type that it plainly extends".into()
-            });
-            let note = Note::warning(end - name.len()..end, format!("{UNKNOWN} {}", quote(name)));
-            open.notes.insert(0, note.maybe_hint(hint));
-        }
-        if !open.closed {
-            let hint = if open.takes_children() || open.kind.child_field().is_some() || self.lexer.at_end() {
-                "add a `}` where the node ends".into()
-            } else {
-                format!(
-                    "{} holds no children, so a `}}` must come before the next node",
-                    quote(self.name_of(open.kind))
-                )
-            };
-            open.notes.push(Note::error(brace..brace + 1, UNCLOSED).hint(hint));
-        }
     }
 
     pub fn body(&mut self, open: &mut Open) {
@@ -377,79 +339,6 @@ impl<'a> Parser<'a> {
                 self.lexer.pos += 1;
             } else {
                 self.stray(open);
-            }
-        }
-    }
-
-    /// Reports what can start neither a field nor a node, and goes on to what can.
-    #[cold]
-    fn stray(&mut self, open: &mut Open) {
-        let (token, span) = self.lexer.lookahead();
-        let last = self.stacks.entries[open.first_entry..].last().filter(|_| token == Token::Number);
-        let note = match (token, last) {
-            (Token::Mark(b'{'), _) => Note::error(span.clone(), "this `{` has no node type before it"),
-            (Token::Text(false), _) => {
-                Note::error(span.clone(), "this string is never closed").hint("end it with `\"`")
-            }
-            (_, Some(entry)) => {
-                let name = entry.field.as_str().unwrap_or("the field");
-                let hint = if slips::has_pairs(self.lexer.text, open.start + entry.value_start as usize) {
-                    Slip::Commas.hint()
-                } else if open.kind.field(entry.field).is_some_and(|spec| spec.ty.many) {
-                    "put several values between `[` and `]`"
-                } else {
-                    "remove it, or put a field's name before it"
-                };
-                Note::error(span.clone(), format!("`{name}` has too many numbers")).hint(hint)
-            }
-            (Token::Number, None) if !open.takes_children() && open.has_room() => {
-                hints::expected(self.lexer.text, span.clone(), "a field")
-                    .maybe_hint(hints::nameless_numbers(open.kind, self.lexer))
-            }
-            _ => hints::expected(
-                self.lexer.text,
-                span.clone(),
-                if open.takes_children() { "a node" } else { "a field" },
-            ),
-        };
-        if token == Token::Mark(b'{') && open.takes_children() && self.depth < MAX_DEPTH {
-            // It still pairs with a closing brace, so the nodes in it are read as a group's.
-            let mut block = self.open(Kind::Group, span.start);
-            block.note(note);
-            self.lexer.pos = span.end;
-            self.depth += 1;
-            self.body(&mut block);
-            self.depth -= 1;
-            let node = self.close(block);
-            self.stacks.children.push(Child { start: open.offset(span.start), node });
-            return;
-        }
-        open.note(note);
-        self.lexer.pos = span.end;
-        self.skip_to_word();
-        self.weigh_errors(open);
-    }
-
-    /// Passes all up to the next word or brace.
-    pub fn skip_to_word(&mut self) {
-        loop {
-            let (token, span) = self.lexer.lookahead();
-            if matches!(token, Token::Word | Token::End | Token::Mark(b'{' | b'}')) {
-                return;
-            }
-            self.lexer.pos = span.end;
-        }
-    }
-
-    /// Passes the rest of a block whose opening brace has been taken.
-    pub fn skip_block(&mut self) {
-        let mut depth = 1usize;
-        while depth > 0 {
-            match self.lexer.token().0 {
-                Token::Mark(b'{') => depth += 1,
-                Token::Mark(b'}') => depth -= 1,
-                Token::End => return,
-                _ => {}
             }
         }
     }

@@ -1,12 +1,14 @@
 //! Reads fields: the name, the value in each type's own form, `~`, and a connection.
 
+use std::ops::Range;
+
 use super::array::{self, Before, Number};
 use super::hints::{self, did_you_mean, quote};
 use super::lexer::{Token, unquote};
 use super::parser::{Open, Parser};
 use super::slips::{self, Slip};
-use super::{Connection, Entry, Note, Numbers, Value};
-use crate::schema::{Element, Field, FieldType, Kind, Role, Scalar};
+use super::{Connection, Entry, Note, Numbers, Severity, Value};
+use crate::schema::{Element, Field, FieldType, Kind, Scalar};
 
 const BOOLEANS: &[(&str, i32)] = &[("TRUE", 1), ("FALSE", 0)];
 /// What may follow a `USE name` that stands in a field.
@@ -24,147 +26,6 @@ impl Parser<'_> {
             Some(spec) if spec.ty.element != Element::Typed => self.entry(open, start, spec.field, spec.ty),
             _ => self.unlisted_field(open, start, name),
         }
-    }
-
-    #[cold]
-    pub(super) fn unlisted_field(&mut self, open: &mut Open, start: usize, name: &str) {
-        if self.statement(open, start, name) {
-            return;
-        }
-        let listed = open.declarations.iter().filter(|_| open.kind != Kind::PROTO);
-        let declared = { listed }.find(|declared| *declared.name == *name && !declared.output);
-        if let Some(declared) = declared {
-            return self.entry(open, start, declared.field, declared.ty);
-        }
-        if matches!(name, "fields" | "inputs" | "outputs") && self.lexer.eat(b'[') {
-            return self.declarations(open, name == "outputs");
-        }
-        if open.kind == Kind::GlobalField || open.kind.field_named(name).is_some() {
-            let ty = self.own_type(open);
-            let field =
-                open.kind.field_named(name).map_or_else(|| open.declare(name, ty, false), |spec| spec.field);
-            return self.entry(open, start, field, ty);
-        }
-        let mut ahead = self.lexer;
-        ahead.peek();
-        let holds_node = ahead.at_node() || ahead.word() == "NULL";
-        let is_open = open.kind.spec().open && (open.kind != Kind::Unknown || name == "alternateRep");
-        if is_open && holds_node {
-            let ty = FieldType::single(Element::Node);
-            let field = open.declare(name, ty, false);
-            return self.entry(open, start, field, ty);
-        }
-        let span = start..self.lexer.pos;
-        let is_miscased = open.kind.spec().fields.iter().any(|spec| spec.name.eq_ignore_ascii_case(name));
-        let kind = if self.is_vrml97() { Kind::vrml_named(name) } else { Kind::named(name) };
-        if let Some(kind) = kind.filter(|_| !is_miscased) {
-            let note = Note::error(span, format!("`{name}` needs braces"));
-            open.note(note.hint(format!("write `{} {{ }}`", self.name_of(kind))));
-        } else if matches!(open.kind, Kind::Root | Kind::PROTO) {
-            let note = hints::expected(self.lexer.text, span, "a node");
-            let guess = || did_you_mean(name, self.first_words());
-            open.note(note.maybe_hint(open.has_room().then(guess).flatten()));
-        } else if open.kind != Kind::Unknown || open.described {
-            let specs = open.kind.spec().fields.iter().filter(|spec| spec.role == Role::Plain);
-            let names: Vec<&str> =
-                specs.map(|spec| spec.name).chain(open.declarations.iter().map(|d| &*d.name)).collect();
-            let listing = || hints::field_listing(&names);
-            let guess = || {
-                let keyword = hints::miscased_keyword(name, self.is_vrml97());
-                // Of several colours that are equally near, the diffuse one is meant.
-                let likeliest = open.kind.field(Field::diffuseColor).map(|spec| spec.name);
-                let known = likeliest.into_iter().chain(names.iter().copied()).chain(["DEF", "USE"]);
-                keyword.or_else(|| did_you_mean(name, known))
-            };
-            let hint = open.has_room().then(|| guess().or_else(listing)).flatten();
-            let owner = if open.kind == Kind::Unknown { "this node" } else { self.name_of(open.kind) };
-            open.note(Note::warning(span, format!("{owner} has no field {}", quote(name))).maybe_hint(hint));
-        }
-        // The word after `def` or `use` is a name, and no fault of its own.
-        let mut ahead = self.lexer;
-        ahead.peek();
-        let is_naming = name.eq_ignore_ascii_case("DEF") || name.eq_ignore_ascii_case("USE");
-        if is_naming && open.kind != Kind::Unknown && ahead.at_word() && !ahead.at_node() {
-            ahead.name(AFTER_USE);
-            self.lexer = ahead;
-        } else {
-            self.skip_value(open);
-        }
-        self.weigh_errors(open);
-    }
-
-    /// The field type that the open node's `type` field names.
-    fn own_type(&self, open: &Open) -> FieldType {
-        let entry =
-            self.stacks.entries[open.first_entry..].iter().rfind(|entry| entry.field == Field::r#type);
-        let default = open.kind.field(Field::r#type).map_or(Value::None, |spec| spec.default.into());
-        let named = match entry.map_or(&default, |entry| &entry.value) {
-            Value::Texts(names) => names.first().and_then(|name| FieldType::named(name)),
-            _ => None,
-        };
-        named.unwrap_or(FieldType::list(Element::Float))
-    }
-
-    /// Passes the value of an unknown field, judging by its shape alone.
-    fn skip_value(&mut self, open: &mut Open) {
-        let mut nesting = 0usize;
-        let mut first = true;
-        loop {
-            let mut ahead = self.lexer;
-            ahead.peek();
-            let (token, span) = ahead.lookahead();
-            let word = &self.lexer.text[span.clone()];
-            match token {
-                Token::End | Token::Mark(b'{' | b'}') | Token::Text(false) => return,
-                Token::Word if ahead.at_node() => {
-                    // In a group it is the next child, and elsewhere the field's value.
-                    if nesting == 0
-                        && (!first
-                            || open.kind == Kind::Unknown
-                            || open.kind.spec().category == crate::schema::Category::Grouping)
-                    {
-                        return;
-                    }
-                    self.lexer = ahead;
-                    if self.child(open, AFTER_USE).node.flags.contains(super::Flags::HAS_ERROR) {
-                        open.note(Note::error(span, "this node has an error in it"));
-                    }
-                    first = false;
-                    continue;
-                }
-                Token::Word if nesting == 0 => {
-                    let constant = word.bytes().all(|byte| !byte.is_ascii_lowercase());
-                    if !first || !constant || open.kind.field_named(word).is_some() {
-                        return;
-                    }
-                }
-                Token::Mark(b'[' | b'(') => nesting += 1,
-                Token::Mark(b']' | b')') => nesting = nesting.saturating_sub(1),
-                Token::Mark(b'=') => _ = self.connection(open, span.end),
-                _ => {}
-            }
-            self.lexer.pos = self.lexer.pos.max(span.end);
-            first = false;
-        }
-    }
-
-    /// Reads the rest of `fields [ SFFloat ratio, ... ]`.
-    fn declarations(&mut self, open: &mut Open, output: bool) {
-        open.described = true;
-        self.list(open, |parser, open| {
-            let text = parser.lexer.text;
-            let (_, span) = parser.lexer.lookahead();
-            let ty = FieldType::named(&text[span.clone()])
-                .ok_or_else(|| hints::expected(text, span.clone(), "a field type"))?;
-            parser.lexer.pos = span.end;
-            parser.lexer.peek();
-            match parser.lexer.word() {
-                "" => return Err(hints::expected(text, parser.lexer.lookahead().1, "a field's name")),
-                name if open.kind.field_named(name).is_none() => _ = open.declare(name, ty, output),
-                _ => {}
-            }
-            Ok(())
-        });
     }
 
     /// Calls `item` for each item of a list whose `[` has just been taken.
@@ -201,13 +62,13 @@ impl Parser<'_> {
     pub(super) fn entry(&mut self, open: &mut Open, start: usize, field: Field, ty: FieldType) {
         let name_end = self.lexer.pos;
         let byte = self.lexer.peek();
-        let value_start = self.lexer.pos;
+        let (mut value_start, known) = (self.lexer.pos, open.notes.len());
         let value = match ty.element.scalar() {
             _ if matches!(byte, b'~' | b'=') => Ok(Value::None),
             Scalar::Float => self.numbers::<f32>(open, field, ty, |stacks| &mut stacks.floats),
             _ => self.other_value(open, field, ty),
         };
-        let value = value.unwrap_or_else(|note| {
+        let mut value = value.unwrap_or_else(|note| {
             open.note(note);
             self.skip_to_word();
             Value::None
@@ -215,13 +76,12 @@ impl Parser<'_> {
         if self.lexer.pos == value_start {
             self.lexer.pos = name_end;
         }
-        if let (Field::diffuseColor | Field::rgb, Value::Floats(channels)) = (field, &value)
-            && channels.iter().any(|&channel| channel > 1.002)
-            && !self.has_decimal_commas(open, value_start)
-        {
-            let note =
-                Note::warning(start..name_end, "a colour runs from 0 to 1, and what is more wraps around");
-            open.note(note.hint("divide values from 0 to 255 by 255"));
+        let is_plain = || matches!(&value, Value::Floats(channels) if slips::is_plain_color(field, channels));
+        if ty.element == Element::Color && (open.notes.len() > known || !is_plain()) {
+            match self.spelled_color(open, known, name_end, &value) {
+                Some(first) => (value_start, value) = (value_start.min(first), Value::None),
+                None => self.judge_color(open, known, start..name_end, field, &value),
+            }
         }
         let (start, end) = (open.offset(start), open.offset(self.lexer.pos));
         let value_start = open.offset(value_start).min(end);
@@ -248,19 +108,51 @@ impl Parser<'_> {
         }
     }
 
-    /// Whether decimal commas have got, or will get, a note for the value that has just been read.
+    /// Reads a faulty or empty value again as `red` or `#ff0000`, and tells where the first such colour
+    /// stands. The node had `known` notes before the value.
     #[cold]
-    fn has_decimal_commas(&self, open: &Open, start: usize) -> bool {
-        let is_told =
-            |note: &Note| note.span.start >= start && note.hint.as_deref() == Some(Slip::Commas.hint());
+    fn spelled_color(
+        &mut self,
+        open: &mut Open,
+        known: usize,
+        name_end: usize,
+        value: &Value,
+    ) -> Option<usize> {
+        let is_faulty = open.notes[known..].iter().any(|note| note.severity == Severity::Error);
+        let is_empty = matches!(value, Value::Floats(channels) if channels.is_empty());
+        let (note, end) =
+            (is_faulty || is_empty).then(|| slips::spelled_color(self.lexer.text, name_end))??;
+        let first = note.span.start;
+        open.notes.truncate(known);
+        open.note(note);
+        self.lexer.pos = end;
+        Some(first)
+    }
+
+    /// Says what a colour is where one could not be read, and warns of one that is too bright.
+    #[cold]
+    fn judge_color(&self, open: &mut Open, known: usize, name: Range<usize>, field: Field, value: &Value) {
+        let Value::Floats(channels) = value else {
+            let unexplained = open.notes[known..].iter_mut().filter(|note| note.hint.is_none());
+            return unexplained
+                .for_each(|note| note.hint = Some("give red, green and blue, each from 0 to 1".into()));
+        };
+        // Decimal commas are the likelier cause, if they have got or will get a note.
         let mut ahead = self.lexer;
         ahead.eat(b',');
-        open.notes.iter().any(is_told)
-            || (ahead.lookahead().0 == Token::Number && slips::has_pairs(ahead.text, start))
+        let has_commas = open.notes[known..].iter().any(|note| Slip::Commas.is_told_in(note))
+            || (ahead.lookahead().0 == Token::Number && slips::has_pairs(ahead.text, name.end));
+        if !has_commas
+            && !channels.is_empty()
+            && !slips::is_plain_color(field, channels)
+            && let Some(note) = slips::bright_color(ahead.text, name, field, channels)
+        {
+            open.note(note);
+        }
     }
 
     /// Reads the `source . output` that starts after `pos`.
-    fn connection(&mut self, open: &mut Open, pos: usize) -> Option<Connection> {
+    pub(super) fn connection(&mut self, open: &mut Open, pos: usize) -> Option<Connection> {
         let text = self.lexer.text;
         self.lexer.pos = pos;
         self.lexer.peek();
@@ -343,17 +235,22 @@ impl Parser<'_> {
     ) -> Result<Value, Note> {
         let (arity, start) = (ty.element.arity(), self.lexer.pos);
         if self.lexer.byte(0) != b'[' {
-            let mut values = [T::default(); 16];
+            let (mut values, mut tight_commas) = ([T::default(); 16], 0);
             for (index, value) in values[..arity].iter_mut().enumerate() {
                 let end = self.lexer.pos;
                 if self.lexer.peek() == b',' && index > 0 {
                     self.lexer.pos += 1;
+                    tight_commas += usize::from(self.lexer.byte(0) > b' ');
                     self.lexer.peek();
                 }
                 match array::number(&mut self.lexer) {
                     Some(number) => *value = number,
                     None => open.note(self.missing_number::<T>(end, index, arity)?),
                 }
+            }
+            // Programs that write `1,2,3` put a comma into every gap, and cost no second look.
+            if tight_commas > 0 && tight_commas < arity.max(3) - 1 && ty.element.scalar() == Scalar::Float {
+                slips::in_vector(self.lexer.text, start, arity).into_iter().for_each(|note| open.note(note));
             }
             return Ok(T::wrap(values[..arity].into()));
         }

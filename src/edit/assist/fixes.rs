@@ -51,12 +51,16 @@ fn remedy(problem: &Diagnostic) -> Option<(Remedy, &'static str)> {
             Slip::Dashes => "Use a plain minus everywhere",
             Slip::Bullets => "Remove all bullets",
             Slip::Invisible => "Remove all invisible characters",
+            Slip::Codes => "Remove all colour codes",
             Slip::Commas => "Use decimal points everywhere",
             Slip::Case => "Mend the letter case everywhere",
             Slip::Zeros => "Remove the zero bytes",
             Slip::Comments => "Use # for all comments",
             Slip::Punctuation => "Remove all such marks",
             Slip::Sums => "Work out all sums",
+            Slip::Suffixes => "Remove all such suffixes",
+            Slip::Colors => "Write all colours as numbers",
+            Slip::Names => "Make each name one word",
         };
         return Some((Remedy::Everywhere(slip), title));
     }

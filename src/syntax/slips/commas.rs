@@ -1,12 +1,12 @@
 //! Decimal commas. A comma also separates numbers, so `0,5` is told from `0, 5` by how the commas of
-//! its list stand. A field with a fixed count needs none of this, since it gets too many numbers.
+//! its list or vector stand. The value is always that of the separate numbers.
 
 use std::ops::Range;
 
 use super::{Mend, Slip};
 use crate::schema::Field;
 use crate::syntax::lexer::{Lexer, Token};
-use crate::syntax::{Flags, Note, Tree};
+use crate::syntax::{Node, Note, Severity, quote};
 
 /// A longer list is a program's work, and has points throughout if it starts with them.
 const TYPED: usize = 16 << 10;
@@ -72,6 +72,42 @@ pub fn has_pairs(text: &str, start: usize) -> bool {
     !pairs(text, &numbers(text, start).take(32).collect::<Vec<_>>()).is_empty()
 }
 
+/// Nobody writes a whole number as `05`.
+fn has_leading_zero(part: &str) -> bool {
+    matches!(part.as_bytes(), [b'0', b'0'..=b'9', ..])
+}
+
+/// The warning for a pair that may be one number.
+fn doubt(text: &str, span: Range<usize>) -> Note {
+    Note::warning(span.clone(), format!("{} is read as two numbers", quote(&text[span])))
+        .hint(Slip::Commas.hint())
+}
+
+/// The warning for one vector without brackets, which has as many numbers as its field takes. Where more
+/// follow, those get the note.
+#[cold]
+pub fn in_vector(text: &str, start: usize, arity: usize) -> Option<Note> {
+    let numbers: Vec<_> = numbers(text, start).take(arity + 1).collect();
+    let pairs = if numbers.len() == arity { pairs(text, &numbers) } else { return None };
+    let is_mixed = is_ragged(&numbers, arity);
+    let [whole, part] = pairs.iter().find(|[_, part]| is_mixed || has_leading_zero(&text[part.clone()]))?;
+    Some(doubt(text, whole.start..part.end))
+}
+
+/// Takes back the doubts about a list of ranges that has just one number between each two levels.
+#[cold]
+pub fn acquit_levels(node: &Node, notes: &mut Vec<Note>) {
+    let Some(ranges) = node.entry(Field::range).or_else(|| node.entry(Field::screenArea)) else { return };
+    if ranges.value.scalar_count() + 1 == node.children.len() {
+        let span = ranges.start as usize..ranges.end as usize;
+        notes.retain(|note| {
+            note.severity == Severity::Error
+                || !span.contains(&note.span.start)
+                || !Slip::Commas.is_told_in(note)
+        });
+    }
+}
+
 /// The note for a list of `count` floats that seems to have decimal commas. `arity` is `None` where only
 /// a PROTO knows it.
 pub fn in_list(
@@ -106,38 +142,50 @@ pub fn in_list(
         Field::skyAngle | Field::groundAngle => 4.0,
         _ => f32::INFINITY,
     };
-    let is_no_number = |part: &str| {
-        matches!(part.as_bytes(), [b'0', b'0'..=b'9', ..])
-            || part.parse().is_ok_and(|value: f32| value > most)
-    };
+    let is_no_number =
+        |part: &str| has_leading_zero(part) || part.parse().is_ok_and(|value: f32| value > most);
     let is_sure = halves().any(|[_, part]| is_no_number(part));
     let in_vectors = |arity: usize| {
         let would_fit = left == 0 || (count - pairs.len()).is_multiple_of(arity);
-        !count.is_multiple_of(arity) && would_fit
-            || is_ragged(&sample, arity) && (would_fit || !sample.iter().any(has_point))
+        let is_ragged = is_ragged(&sample, arity);
+        // A list that is whole only as it is read may be untidy and no more, so it gets a warning.
+        if count.is_multiple_of(arity) {
+            is_ragged && would_fit
+        } else {
+            would_fit || is_ragged && !sample.iter().any(has_point)
+        }
     };
     // Twos that are set apart by spaces read either way. Equal ones are knots, and bits are corners.
     let in_twos = count > 2
         && !sample.iter().any(has_point)
         && sample.chunk_by(|_, next| next.0 == Gap::Tight).all(|run| run.len() <= 2);
+    // `[1,5]` alone reads either way too, unless it is round, or one number would be of no use.
+    let needs_two = matches!(
+        field,
+        Field::key | Field::keyValue | Field::knotVector | Field::uKnotVector | Field::vKnotVector
+    );
+    let is_fraction =
+        |[whole, part]: [&str; 2]| whole != part && !part.ends_with('0') && [whole, part] != ["0", "1"];
+    let is_lone = count == 2 && !needs_two && halves().any(is_fraction);
     let (is_error, is_doubtful) = match arity {
-        Some(1) => (false, in_twos && halves().any(|[whole, part]| whole != part)),
+        Some(1) => (false, is_lone || in_twos && halves().any(|[whole, part]| whole != part)),
         Some(2) => {
             let spaced = sample[1..].iter().any(|number| number.0 == Gap::Space);
-            (in_vectors(2), in_twos && spaced && halves().any(|[_, part]| !matches!(part, "0" | "1")))
+            let is_doubtful = in_twos && spaced && halves().any(|[_, part]| !matches!(part, "0" | "1"));
+            (in_vectors(2), is_doubtful || fits && is_ragged(&sample, 2))
         }
-        Some(arity) => (in_vectors(arity), false),
-        None => (false, in_twos && in_vectors(3) && halves().any(|[whole, part]| whole != part)),
+        Some(arity) => (in_vectors(arity), fits && is_ragged(&sample, arity)),
+        None => {
+            let is_odd = in_vectors(3) || is_ragged(&sample, 3);
+            (false, in_twos && is_odd && halves().any(|[whole, part]| whole != part))
+        }
     };
     let span = whole.start..part.end;
-    let note = match is_sure || is_error {
-        true => Note::error(span, "the numbers in this list seem to have decimal commas"),
-        false if is_doubtful => {
-            Note::warning(span.clone(), format!("`{}` is read as two numbers", &text[span]))
-        }
-        false => return None,
-    };
-    Some(note.hint(Slip::Commas.hint()))
+    if is_sure || is_error {
+        let note = Note::error(span, "the numbers in this list seem to have decimal commas");
+        return Some(note.hint(Slip::Commas.hint()));
+    }
+    is_doubtful.then(|| doubt(text, span))
 }
 
 /// Whether the commas pay no heed to where the vectors end.
@@ -160,10 +208,7 @@ fn is_ragged(numbers: &[(Gap, Range<usize>)], arity: usize) -> bool {
 pub fn in_loose_numbers(text: &str, span: Range<usize>, count: usize) -> Option<Note> {
     let written = &text[span.clone()];
     let is_pair = count == 2 && first_tight_comma(written.as_bytes()).is_some() && !written.contains('.');
-    let pair = || {
-        Note::warning(span.clone(), format!("`{written}` is read as two numbers")).hint(Slip::Commas.hint())
-    };
-    if is_pair { Some(pair()) } else { in_list(text, span, Field::point, None, count) }
+    if is_pair { Some(doubt(text, span)) } else { in_list(text, span, Field::point, None, count) }
 }
 
 /// Each node lists only some of its faults, so the text is read again for as long as that finds more.
@@ -171,14 +216,10 @@ pub(super) fn mends(text: &str) -> Vec<Mend> {
     let (mut text, mut commas) = (text.to_owned(), Vec::new());
     for _ in 0..8 {
         let known = commas.len();
-        Tree::parse(&text).root.each_with(Flags::HAS_ERROR | Flags::HAS_WARNING, 0, &mut |node, start| {
-            for note in node.notes().iter().filter(|note| note.hint.as_deref() == Some(Slip::Commas.hint())) {
-                let entry = node.entries.iter().rfind(|entry| entry.value_start as usize <= note.span.start);
-                let value =
-                    entry.map(|entry| numbers(&text, start + entry.value_start as usize).collect::<Vec<_>>());
-                commas.extend(pairs(&text, &value.unwrap_or_default()).iter().map(|[whole, _]| whole.end));
-            }
-        });
+        for start in Slip::Commas.values(&text) {
+            let value: Vec<_> = numbers(&text, start).collect();
+            commas.extend(pairs(&text, &value).iter().map(|[whole, _]| whole.end));
+        }
         if commas.len() == known {
             break;
         }

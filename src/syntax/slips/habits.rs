@@ -1,4 +1,4 @@
-//! What other languages and the blackboard allow: their comments, their punctuation, and sums.
+//! What other languages and the blackboard allow: their comments, their punctuation, suffixes and sums.
 
 use std::f64::consts::PI;
 use std::ops::Range;
@@ -14,10 +14,20 @@ pub(super) fn note(text: &str, slip: Slip, (span, right): Mend) -> Note {
     let found = &text[span.clone()];
     let (len, fault, hint) = match slip {
         Slip::Comments => (2, "starts no comment in a scene", slip.hint().into()),
-        Slip::Sums => (found.len(), "is no plain number", format!("it comes to `{right}`; {}", slip.hint())),
+        Slip::Sums | Slip::Suffixes => {
+            (found.len(), "is no plain number", format!("it comes to `{right}`; {}", slip.hint()))
+        }
         _ => (1, "does not belong here", slip.hint().into()),
     };
     Note::error(span.start..span.start + len, format!("{} {fault}", quote(&found[..len]))).hint(hint)
+}
+
+/// The number in `1.5f`, `0L` or `2rad`.
+pub fn without_suffix(word: &str) -> Option<&str> {
+    let number = word.trim_end_matches(|c: char| c.is_ascii_alphabetic());
+    let is_suffix = |suffix: &&str| suffix.eq_ignore_ascii_case(&word[number.len()..]);
+    (["f", "d", "l", "u", "ul", "rad"].iter().any(is_suffix) && number.parse::<f32>().is_ok())
+        .then_some(number)
 }
 
 /// All from `start` on, in order.
@@ -54,6 +64,11 @@ pub(super) fn find(text: &str, start: usize) -> Vec<(Slip, Mend)> {
         };
         if is_idle {
             found.push((Slip::Punctuation, removal(text, span.clone())));
+        } else if token == Token::Number {
+            // A string needs no quotes, as in `string 3D`.
+            let is_string = !word.contains('.') && field.is_some_and(|field| of_strings.contains(&field));
+            let number = without_suffix(word).filter(|_| !is_string);
+            found.extend(number.map(|number| (Slip::Suffixes, (span.clone(), number.into()))));
         } else if rest.starts_with("//") || rest.starts_with("/*") {
             let mend = comment(text, span.start, last_block_end);
             lexer.pos = mend.0.end;
@@ -178,7 +193,8 @@ fn factor(text: &str) -> Option<(f64, &str, bool)> {
     let (sign, text) = text.strip_prefix('-').map_or((1.0, text), |rest| (-1.0, rest));
     let rest = text.trim_start_matches(|c: char| c.is_ascii_digit() || c == '.');
     let digits = &text[..text.len() - rest.len()];
-    let units = [("pi", PI), ("PI", PI), ("Pi", PI), ("π", PI), ("°", PI / 180.0), ("deg", PI / 180.0)];
+    let degree = PI / 180.0;
+    let units = [("pi", PI), ("PI", PI), ("Pi", PI), ("π", PI), ("°", degree), ("deg", degree), ("%", 0.01)];
     let unit = units.into_iter().find_map(|(name, size)| Some((size, rest.strip_prefix(name)?)));
     let (size, rest) = unit.unwrap_or((1.0, rest));
     let count = if digits.is_empty() && size == PI { 1.0 } else { digits.parse().ok()? };

@@ -1,5 +1,5 @@
-//! Typographic quotes and dashes, bullets and invisible characters, outside strings and comments. The
-//! private-use characters here stand for the bytes that Windows-1252 has for the same marks.
+//! Typographic quotes and dashes, bullets, invisible characters and colour codes, outside strings and
+//! comments. The private-use characters here stand for the bytes that Windows-1252 has for the same marks.
 
 use std::ops::Range;
 
@@ -28,6 +28,7 @@ pub(super) fn note(text: &str, slip: Slip, span: Range<usize>) -> Note {
         Slip::Quotes => format!("{shown} is no quote that a scene knows"),
         Slip::Dashes => format!("expected a number, found {shown}"),
         Slip::Invisible => format!("the invisible character U+{:04X} cuts this in two", u32::from(found)),
+        Slip::Codes => "the escape character starts a code that is no part of a scene".into(),
         _ => format!("expected a node or a field, found {shown}"),
     };
     Note::error(span.start..span.start + found.len_utf8(), message).hint(slip.hint())
@@ -63,6 +64,13 @@ pub(super) fn find(text: &str, start: usize) -> Vec<(Slip, Mend)> {
             }
             Token::Text(true) if curly_end(text, span.clone()).is_none() => {}
             Token::Text(_) => lexer.pos = string(text, span.start, &mut found).unwrap_or(lexer.pos),
+            Token::Mark(b'[') if gap.ends_with('\x1b') => {
+                let after = rest[1..].trim_start_matches(|c: char| c.is_ascii_digit() || c == ';');
+                if let Some(after) = after.strip_prefix(['m', 'K']) {
+                    lexer.pos = text.len() - after.len();
+                    found.push((Slip::Codes, (span.start - 1..lexer.pos, String::new())));
+                }
+            }
             Token::Mark(_) if is_invisible(first) => {
                 found.push((Slip::Invisible, (span.clone(), String::new())))
             }

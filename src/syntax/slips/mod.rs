@@ -2,17 +2,22 @@
 //! where the reader has found a fault, this names the cause, and it finds all such places for a quick fix.
 
 mod case;
+mod colors;
 mod commas;
 mod habits;
 mod marks;
+mod names;
 
 use std::ops::Range;
 
 pub(super) use case::keyword;
-pub(super) use commas::{has_pairs, in_list, in_loose_numbers};
+pub(super) use colors::{bright_color, is_plain_color, spelled_color};
+pub(super) use commas::{acquit_levels, has_pairs, in_list, in_loose_numbers, in_vector};
+pub(super) use habits::without_suffix;
 pub(super) use marks::{CLOSERS, curly_end, is_invisible};
+pub(super) use names::loose_name;
 
-use super::{Note, Severity};
+use super::{Flags, Note, Severity, Tree};
 
 /// Lines longer than this are made by programs, and are not searched for a cause.
 const MAX_LINE: usize = 4096;
@@ -23,6 +28,8 @@ pub enum Slip {
     Dashes,
     Bullets,
     Invisible,
+    /// What colours text on a terminal, in a program's output that was sent to a file.
+    Codes,
     Commas,
     Case,
     /// The zero bytes of UTF-16 that has no byte order mark.
@@ -31,25 +38,35 @@ pub enum Slip {
     Comments,
     /// `=`, `:`, `;` and parentheses around a value.
     Punctuation,
-    /// `0.2 + 1.5`, `pi/2` and `90°`.
+    /// `0.2 + 1.5`, `pi/2`, `90°` and `50%`.
     Sums,
+    /// `1.5f` and `0L`.
+    Suffixes,
+    /// `red` and `#ff0000`.
+    Colors,
+    /// `DEF Left Arm` and `DEF "arm"`.
+    Names,
 }
 
 /// A piece of the text, and what should stand there.
 pub type Mend = (Range<usize>, String);
 
 impl Slip {
-    const ALL: [Self; 10] = [
+    const ALL: [Self; 14] = [
         Self::Quotes,
         Self::Dashes,
         Self::Bullets,
         Self::Invisible,
+        Self::Codes,
         Self::Commas,
         Self::Case,
         Self::Zeros,
         Self::Comments,
         Self::Punctuation,
         Self::Sums,
+        Self::Suffixes,
+        Self::Colors,
+        Self::Names,
     ];
 
     /// How the hint of a note about it ends.
@@ -59,18 +76,40 @@ impl Slip {
             Self::Dashes => "this is a typographic dash; type a plain `-`",
             Self::Bullets => "this is a bullet, as pasted from a slide; remove it",
             Self::Invisible => "it comes with text from slides and web pages; remove it",
+            Self::Codes => "this is a terminal's colour code; remove it",
             Self::Commas => "write decimals with a point, as in `0.5`: a comma separates numbers",
             Self::Case => "Upper and lower case differ",
             Self::Zeros => "save it as UTF-8, or remove the zero bytes",
             Self::Comments => "start it with `#`",
             Self::Punctuation => "a field is just its name and its value, as in `translation 0 1.5 0`",
             Self::Sums => "a scene does no sums, and has its angles in radians",
+            Self::Suffixes => "a scene's numbers have no suffix for their type",
+            Self::Colors => "a colour is three numbers from 0 to 1, for red, green and blue",
+            Self::Names => "a name is one word, without spaces or quotes",
         }
     }
 
     /// The slip that a note's hint tells of.
     pub fn told_by(hint: &str) -> Option<Self> {
         Self::ALL.into_iter().find(|slip| hint.ends_with(slip.hint()))
+    }
+
+    pub(super) fn is_told_in(self, note: &Note) -> bool {
+        note.hint.as_deref().and_then(Self::told_by) == Some(self)
+    }
+
+    /// Where each value starts in which the reader finds this slip, in order.
+    fn values(self, text: &str) -> Vec<usize> {
+        let mut starts = Vec::new();
+        Tree::parse(text).root.each_with(Flags::HAS_ERROR | Flags::HAS_WARNING, 0, &mut |node, start| {
+            for note in node.notes().iter().filter(|note| self.is_told_in(note)) {
+                let entry = node.entries.iter().rfind(|entry| entry.value_start as usize <= note.span.start);
+                starts.extend(entry.map(|entry| start + entry.value_start as usize));
+            }
+        });
+        starts.sort_unstable();
+        starts.dedup();
+        starts
     }
 
     /// What mends each slip of this kind in a text, in order.
@@ -81,8 +120,10 @@ impl Slip {
         match self {
             Self::Commas => commas::mends(text),
             Self::Case => case::mends(text),
+            Self::Colors => colors::mends(text),
+            Self::Names => names::mends(text),
             Self::Zeros => text.match_indices('\0').map(|(at, _)| (at..at + 1, String::new())).collect(),
-            Self::Comments | Self::Punctuation | Self::Sums => own(habits::find(text, 0)),
+            Self::Comments | Self::Punctuation | Self::Sums | Self::Suffixes => own(habits::find(text, 0)),
             _ => own(marks::find(text, 0)),
         }
     }
@@ -100,7 +141,11 @@ pub fn explain(text: &str, mut notes: Vec<Note>) -> Vec<Note> {
         let line = line_around(text, first.span.start).unwrap_or_default();
         let (own, later) = rest.split_at(rest.partition_point(|note| note.span.start < line.end).max(1));
         let severity = own.iter().map(|note| note.severity).fold(first.severity, Ord::max);
-        let causes = causes(&text[..line.end], line.start, severity);
+        let mut causes = causes(&text[..line.end], line.start, severity);
+        // The parentheses of `rgb(255, 0, 0)` are no slip of their own.
+        causes.retain(|cause| {
+            !own.iter().any(|note| Slip::Colors.is_told_in(note) && note.span.contains(&cause.span.start))
+        });
         explained.extend(if causes.is_empty() { own.to_vec() } else { causes });
         rest = later;
     }

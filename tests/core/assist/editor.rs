@@ -21,8 +21,15 @@ fn completion_offers_what_fits_the_place() {
     assert_eq!(offered("Rotor { on ‸"), ["TRUE", "FALSE"]);
     assert_eq!(offered("DEF a Cube { } DEF b Group { DEF c Cone { } USE ‸ } DEF d Cube { }"), ["c", "a"]);
     assert_eq!(offered("Cube { width = ElapsedTime { } . ‸ }"), ["timeOut"]);
-    for body in ["Sph‸", "Group { Cube { } S‸ }", "Group { DEF a S‸ }", "DEF a Cube { } USE a\nS‸\nCone { }"]
-    {
+    for body in [
+        "Sph‸",
+        "Group { Cube { } S‸ }",
+        "Group { DEF a S‸ }",
+        "DEF a Cube { } USE a\nS‸\nCone { }",
+        "DEF a S‸\nCone { }",
+        "Group { DEF a sph‸\nCone { } }",
+        "DEF a S‸ Cone { }",
+    ] {
         assert!(offered(body).contains(&"Sphere".into()), "{body}");
     }
     for body in ["Cube { } # Sph‸", "Text2 { string \"a S‸\" }", "DEF a‸", "Cube { width 1‸ }"] {

@@ -1,6 +1,8 @@
 //! Text from Windows editors, slides and countries with decimal commas reads as the clean text does, or
 //! gets a message that names the cause and one fix that mends it everywhere.
 
+mod commas;
+
 use ivlab::document::Document;
 use ivlab::edit::{self, assist};
 use ivlab::syntax::Slip;
@@ -152,64 +154,6 @@ fn bullets_and_invisible_characters_inside_words_and_numbers_are_named_and_mende
 }
 
 #[test]
-fn decimal_commas_are_named_and_mended() {
-    for clean in [INVENTOR, VRML97] {
-        // A writer of decimal commas puts them into all the numbers of a field.
-        let commas = |line: &str| {
-            let digit_follows = |at: &usize| line.as_bytes()[at + 1].is_ascii_digit();
-            let mut text = line.to_owned();
-            places(line, ".")
-                .into_iter()
-                .filter(digit_follows)
-                .for_each(|at| text.replace_range(at..=at, ","));
-            text
-        };
-        let lines = clean.lines().map(|line| (clean.find(line).unwrap(), line.len(), commas(line)));
-        let changes: Vec<_> = lines.filter(|(at, len, new)| clean[*at..at + len] != *new).collect();
-        assert_mended(clean, Slip::Commas, spoilt(clean, &changes));
-    }
-    let late = format!("Coordinate3 {{ point [ {}0.5 0.5 0.5 ] }}", "1 2 3, ".repeat(3000));
-    for body in [
-        &late,
-        "Material { transparency [ 0.5 ] shininess [ 0.05 ] }",
-        "Material { diffuseColor [ 0.8 0.2 0.2 ] }",
-        "LOD { range [ 2.5, 10.5 ] }",
-        "TextureCoordinate2 { point [ 0.5 0.5, 1.5 0.5 ] }",
-        "TextureCoordinate2 { point [ 0.5 0.25 ] }",
-        "Coordinate3 { point [ 0.5, 1.5, 2.5, 1, 2, 3 ] }",
-        "Coordinate3 { point [ 0 0 0.5, 0 0 1.5, 0 0 2.5 ] }",
-        "Translation { translation 0.5,1.5,2.5 }",
-        "MatrixTransform { matrix 1 0 0 0  0 1 0 0  0 0 1 0  0.5 0 0 1 }",
-    ] {
-        assert_mended(
-            &format!("{HEADER}{body}"),
-            Slip::Commas,
-            vec![format!("{HEADER}{}", body.replace('.', ","))],
-        );
-    }
-    let typed = format!("{HEADER}Coordinate3 {{ point [ 0.25 0 0, 1.5 2.5 0, 1.5 0 0 ] }}");
-    assert_mended(&typed, Slip::Commas, vec![typed.replace(".5", ",5")]);
-}
-
-#[test]
-fn commas_that_only_separate_numbers_get_no_message() {
-    for body in [
-        "Coordinate3 { point [ 0,0,0, 1,0,0, 1,1,0 ] }",
-        "Coordinate3 { point [0,0,0,1,0,0,1,\n1,0] }",
-        "Coordinate3 { point [ 0 0 0,1 0 0,1 1 0,5 5 5 ] }",
-        "Coordinate3 { point [ 0,-1,0, -1,2,-3 ] }",
-        "TextureCoordinate2 { point [ 0,0 1,0 1,1 0,1 ] } TextureCoordinate2 { point [ 0,0, 4,0, 4,4 ] }",
-        "NurbsProfile { knotVector [ 0,0, 1,1 ] } NurbsProfile { knotVector [ 0,0,0, 1,2,3,3,3 ] }",
-        "LOD { range [ 10,50 ] } Material { transparency [ 0,0.5 ] }",
-        "Translation { translation 1,2,3 }",
-        "#VRML V2.0 utf8\nScalarInterpolator { key [0,1] keyValue [0,5] }",
-        "#VRML V2.0 utf8\nPROTO P [ field SFVec3f at 0 0 0 field MFVec3f all [ ] ] { Group { } } P { at 1,2,3 all [ 0 0 0,1 2 3 ] }",
-    ] {
-        assert_eq!(messages(&mut open(body)), [""; 0], "{body}");
-    }
-}
-
-#[test]
 fn wrong_letter_case_is_named_and_mended() {
     let capital = |word: &str| word[..1].to_uppercase() + &word[1..].to_lowercase();
     for clean in [INVENTOR, VRML97] {
@@ -278,6 +222,7 @@ fn sums_and_degrees_are_named_and_worked_out() {
         ("-π/2", "-1.5707964"),
         ("pi", "3.1415927"),
         ("2pi-1", "5.2831855"),
+        ("50%", "0.5"),
     ] {
         assert_mended(&scene(value), Slip::Sums, vec![scene(sum)]);
     }
@@ -285,6 +230,102 @@ fn sums_and_degrees_are_named_and_worked_out() {
     {
         let worked: Vec<_> = Slip::Sums.mends(&scene(part)).into_iter().map(|mend| mend.1).collect();
         assert_eq!(worked, if part.starts_with('(') { vec!["3"] } else { vec![] }, "{part}");
+    }
+}
+
+#[test]
+fn a_terminal_s_colour_codes_are_named_and_mended() {
+    for clean in [INVENTOR, VRML97] {
+        assert_mended(clean, Slip::Codes, swapped(clean, "Transform", "\x1b[1;32mTransform\x1b[0m"));
+    }
+}
+
+#[test]
+fn the_suffixes_of_numbers_are_named_and_mended() {
+    for clean in [INVENTOR, VRML97] {
+        for (old, new) in [(".5 ", ".5f "), (".25", ".25F"), ("-1 ]", "-1L ]")] {
+            assert_mended(clean, Slip::Suffixes, swapped(clean, old, new));
+        }
+    }
+    let kept = "DEF 2f Text2 { string 3D } PackedColor { rgba 0xff00001f } # 1.5f";
+    assert_eq!(Slip::Suffixes.mends(kept), []);
+    assert!(messages(&mut open("Sphere { radius 2cm }"))[0].contains("a number has no unit"));
+}
+
+#[test]
+fn colours_in_other_spellings_are_named_and_mended() {
+    let places = [
+        "#Inventor V2.1 ascii\nMaterial { diffuseColor @ } Cube { }\n",
+        "#Inventor V2.1 ascii\nMaterial {\n  emissiveColor @\n  shininess 1\n}\nPointLight { color @\n}\n",
+        "#Inventor V2.1 ascii\nBaseColor { rgb [ @, 0 0 1, @ ] }\n",
+        "#Inventor V2.1 ascii\nBaseColor { rgb [\n  @,\n  @\n] }\n",
+        "#VRML V2.0 utf8\nPROTO P [ field SFColor c @ ] { Group { } } Background { skyColor [ @ ] }\n",
+    ];
+    for (spelling, numbers) in [
+        ("red", "1 0 0"),
+        ("\"Orange\"", "1 0.5 0"),
+        ("#ff8000", "1 0.502 0"),
+        ("\"#FF8000\"", "1 0.502 0"),
+        ("#03f", "0 0.2 1"),
+        ("0x00ff33", "0 1 0.2"),
+        ("00ff0f", "0 1 0.059"),
+        ("rgb(255, 51, 0)", "1 0.2 0"),
+    ] {
+        for place in places {
+            assert_mended(&place.replace('@', numbers), Slip::Colors, vec![place.replace('@', spelling)]);
+        }
+    }
+    assert_eq!(
+        messages(&mut open("Material { diffuseColor #ff0000 }")),
+        ["2:25 error: `#ff0000` is no colour that a scene knows; it comes to `1 0 0`; \
+          a colour is three numbers from 0 to 1, for red, green and blue"]
+    );
+    assert!(
+        messages(&mut open("BaseColor { rgb teal }"))[0]
+            .ends_with("give red, green and blue, each from 0 to 1")
+    );
+    assert!(messages(&mut open("Material { diffuseColor 1 0 0 1 }"))[0].contains("`transparency`"));
+    // These are comments, as they are to Coin3D.
+    info(
+        "BaseColor { rgb #ff0000\n 1 0 0 } BaseColor { rgb [ #100\n 1 0 0, #101\n ] } PointLight { color 2 2 2 }",
+    );
+}
+
+#[test]
+fn a_name_with_spaces_or_quotes_is_named_and_mended_with_its_uses() {
+    for (written, right) in
+        [("Left Arm", "Left_Arm"), ("\"Left Arm\"", "Left_Arm"), ("arm no. 2", "arm_no_2")]
+    {
+        for (clean, name) in [(INVENTOR, "body"), (VRML97, "body"), (VRML97, "leg"), (VRML97, "way")] {
+            // A ROUTE stands apart from its node, and is mended with it.
+            assert_mended(&clean.replace(name, right), Slip::Names, vec![clean.replace(name, written)]);
+        }
+    }
+    let mut document = open("DEF Red Cube Separator { Cube { } }");
+    let message =
+        "`Red Cube` cannot be a name; make it `Red_Cube`; a name is one word, without spaces or quotes";
+    assert_eq!(
+        (messages(&mut document), document.info().area),
+        (vec![format!("2:5 error: {message}")], 24.0)
+    );
+    assert!(messages(&mut open("DEF Left Arm\nSeparator { }"))[0].contains("`Left_Arm`"));
+    assert!(messages(&mut open("DEF arm Sep\nCube { }"))[0].contains("`arm` names nothing"));
+    for braceless in ["DEF up Translation 0 1 0 Cube { }", "DEF box Cube\nSphere { }"] {
+        assert!(messages(&mut open(braceless))[1].contains("needs braces"), "{braceless}");
+    }
+}
+
+#[test]
+fn typing_a_slip_key_by_key_always_equals_a_fresh_read() {
+    let typed = "DEF é ü Group { Material { diffuseColor #ff0000 ambientColor [ \"red\", #0f0 ] } } USE \"é\" \
+        LOD { range [1,5] center 0 1,5 Cube { width 1f } Cone { } Cone { } } BaseColor { rgb rgb(1, 2, 3) }";
+    let mut document = open("\nCube { }");
+    for (at, key) in typed.char_indices() {
+        document.edit("scene.iv", HEADER.len() + at..HEADER.len() + at, &key.to_string());
+        let (found, text) = (document.diagnostics(), text(&document).to_owned());
+        assert_eq!(found, read(&text).diagnostics(), "{text}");
+        let fixed = |problem| Some(edit::apply_to_text(&text, &assist::repair(&mut document, problem).ok()?));
+        assert!(found.iter().filter_map(fixed).all(|fixed| fixed != text), "{text}");
     }
 }
 
@@ -298,6 +339,10 @@ fn a_beginner_s_guesses_lead_to_the_right_text_fix_by_fix() {
             "Translation { Translation = (0, 0.2 + 1.5, −1); } // up",
             "Translation { translation 0, 1.7, -1 } # up",
         ),
+        ("Material { color red }", "Material { diffuseColor 1 0 0 }"),
+        ("Material { specularColor 255 51 0 }", "Material { specularColor 1 0.2 0 }"),
+        ("PointLight { color 255 255 0 }", "PointLight { color 1 1 0 }"),
+        ("Scale { scaleFactor (1.0f, 1.0f/4.0f, 2.f) }", "Scale { scaleFactor 1.0, 0.25, 2. }"),
         ("Material { color 1 0 0 }", "Material { diffuseColor 1 0 0 }"),
         ("RotationXYZ { angle −π/2 }", "RotationXYZ { angle -1.5707964 }"),
     ] {
