@@ -132,9 +132,13 @@ impl Image {
         limits.max_alloc = Some(9 * u64::from(Self::MAX_SIDE).pow(2));
         decoder.set_limits(limits).map_err(damaged)?;
         let color = decoder.color_type();
-        let mut samples = vec![0; decoder.total_bytes() as usize];
-        decoder.read_image_boxed(&mut samples).map_err(damaged)?;
-        Ok(Self::new(width, height, bottom_up(&samples, width as usize, color)))
+        // The samples become pixels where they lie, so that a large picture is in memory only once.
+        let (count, size) = ((width * height) as usize, decoder.total_bytes() as usize);
+        let mut pixels: Vec<Rgba> = bytemuck::zeroed_vec(count.max(size.div_ceil(4)));
+        decoder.read_image_boxed(&mut pixels.as_flattened_mut()[..size]).map_err(damaged)?;
+        convert(&mut pixels, count, color);
+        turn_over(&mut pixels, width as usize);
+        Ok(Self::new(width, height, pixels))
     }
 
     /// A picture from one number a pixel, rows from the bottom up. The low `components` bytes of each
@@ -161,18 +165,29 @@ fn widen(channels: &[u8]) -> Rgba {
     }
 }
 
-/// Converts a decoder's output. `DynamicImage` could, but it links every pair of pixel types into the page.
-fn bottom_up(samples: &[u8], width: usize, color: ColorType) -> Vec<Rgba> {
+/// Converts the `count` pixels that a decoder has left at the start of the buffer. `DynamicImage` could, but
+/// it links every pair of pixel types into the page.
+fn convert(pixels: &mut Vec<Rgba>, count: usize, color: ColorType) {
     let (stride, channels) = (usize::from(color.bytes_per_pixel()), usize::from(color.channel_count()));
     let depth = stride / channels;
     let high_byte = if cfg!(target_endian = "little") { depth - 1 } else { 0 };
-    let pixels = samples.chunks_exact(width * stride).rev().flat_map(|row| row.chunks_exact(stride));
-    pixels
-        .map(|pixel| {
-            let bytes: Rgba = std::array::from_fn(|i| pixel.get(i * depth + high_byte).copied().unwrap_or(0));
-            widen(&bytes[..channels])
-        })
-        .collect()
+    for step in 0..count {
+        // Pixels that grow are taken from the end, so that none is overwritten before its turn.
+        let at = if stride < 4 { count - 1 - step } else { step };
+        let samples = &pixels.as_flattened()[at * stride..][..stride];
+        let bytes: Rgba = std::array::from_fn(|i| samples.get(i * depth + high_byte).copied().unwrap_or(0));
+        pixels[at] = widen(&bytes[..channels]);
+    }
+    pixels.truncate(count);
+    pixels.shrink_to_fit();
+}
+
+/// Puts the bottom row first.
+fn turn_over(pixels: &mut [Rgba], width: usize) {
+    let mut rows = pixels.chunks_exact_mut(width);
+    while let (Some(top), Some(bottom)) = (rows.next(), rows.next_back()) {
+        top.swap_with_slice(bottom);
+    }
 }
 
 #[cfg(test)]

@@ -7,6 +7,12 @@ use super::cache::ByPointer;
 use crate::geometry::{Image, Rgba};
 use crate::traverse::Texture;
 
+/// The most pixels that the queue copies at once. It keeps each copy until that has been submitted.
+const BAND: u32 = 1 << 21;
+
+/// A larger image is drawn at half its size, since with its mipmaps it would take 350 MB of the GPU's memory.
+const MAX_PIXELS: u32 = 8192 * 4096;
+
 struct Uploaded {
     view: wgpu::TextureView,
     /// One for each way of sampling.
@@ -66,9 +72,7 @@ fn upload(gpu: &Gpu, image: &Image) -> wgpu::TextureView {
     if pixels.is_empty() || pixels.len() as u64 != u64::from(size[0]) * u64::from(size[1]) {
         (size, pixels) = ([1, 1], Cow::from(vec![[u8::MAX; 4]]));
     }
-    let limit = gpu.max_side();
-    while size[0].max(size[1]) > limit {
-        let smaller = size.map(|side| if side > limit { side / 2 } else { side });
+    while let Some(smaller) = halved(size, gpu.max_side()) {
         (pixels, size) = (shrink(&pixels, size, smaller).into(), smaller);
     }
     let levels = size[0].max(size[1]).ilog2() + 1;
@@ -79,9 +83,24 @@ fn upload(gpu: &Gpu, image: &Image) -> wgpu::TextureView {
             let smaller = size.map(|side| (side / 2).max(1));
             (pixels, size) = (shrink(&pixels, size, smaller).into(), smaller);
         }
-        gpu.write_texels(&view, level, [0, 0], size, &pixels);
+        let (width, rows) = (size[0] as usize, (BAND / size[0]).max(1));
+        for (band, y) in pixels.chunks(width * rows as usize).zip((0..).step_by(rows as usize)) {
+            if y > 0 {
+                gpu.queue.submit([]);
+                // A failure shows when the frame is drawn. A browser cannot wait, and frees as it goes.
+                #[cfg(not(target_arch = "wasm32"))]
+                let _ = gpu.device.poll(wgpu::PollType::wait_indefinitely());
+            }
+            gpu.write_texels(&view, level, [0, y], [size[0], (band.len() / width) as u32], band);
+        }
     }
     view
+}
+
+/// The next smaller size, if this one has too many pixels or a side over the device's `limit`.
+fn halved(size: [u32; 2], limit: u32) -> Option<[u32; 2]> {
+    let is_large = size[0].saturating_mul(size[1]) > MAX_PIXELS;
+    Some(size.map(|side| if is_large || side > limit { side / 2 } else { side })).filter(|half| *half != size)
 }
 
 /// Averages blocks of two by two. Each side of `to` is that of `from`, or half of it.
@@ -104,6 +123,13 @@ fn shrink(pixels: &[Rgba], from: [u32; 2], to: [u32; 2]) -> Vec<Rgba> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn only_what_is_too_large_is_halved() {
+        assert_eq!(halved([8192, 8192], 16_384), Some([4096, 4096]));
+        assert_eq!(halved([8192, 4096], 16_384), None);
+        assert_eq!(halved([8192, 100], 4096), Some([4096, 100]));
+    }
 
     #[test]
     fn shrinking_averages_along_the_sides_that_change() {

@@ -76,3 +76,24 @@ fn edits_the_selection_and_the_tree_cross_into_an_included_file() {
     let row = document.reveal(&selection.path).unwrap();
     assert_eq!(document.rows(row..row + 1)[0].detail, "width 4");
 }
+
+#[test]
+fn a_texture_has_its_bottom_row_first_whatever_the_size_of_its_pixels() {
+    use image::ExtendedColorType::{L8, La8, Rgb8, Rgb16, Rgba8, Rgba16};
+    for (color, order, depth) in [
+        (L8, &[0, 0, 0][..], 1),
+        (La8, &[0, 0, 0, 1], 1),
+        (Rgb8, &[0, 1, 2], 1),
+        (Rgba8, &[0, 1, 2, 3], 1),
+        (Rgb16, &[0, 1, 2], 2),
+        (Rgba16, &[0, 1, 2, 3], 2),
+    ] {
+        let channels = color.channel_count();
+        let samples: Vec<u8> = (0..6 * channels).flat_map(|sample| vec![sample; depth]).collect();
+        let mut file = std::io::Cursor::new(Vec::new());
+        image::write_buffer_with_format(&mut file, &samples, 2, 3, color, image::ImageFormat::Png).unwrap();
+        let pixel = |at: u8| [0, 1, 2, 3].map(|i| order.get(i).map_or(255, |own| at * channels + own));
+        let decoded = ivlab::geometry::Image::decode(file.get_ref()).unwrap();
+        assert_eq!(decoded.pixels, [4, 5, 2, 3, 0, 1].map(pixel), "{color:?}");
+    }
+}

@@ -115,6 +115,15 @@ fn texture_models_combine_as_in_opengl() {
 }
 
 #[test]
+fn a_texture_that_is_uploaded_in_bands_is_whole() {
+    let rows = |[r, g, b]: [u8; 3], count: usize| vec![[r, g, b, 255]; 2048 * count];
+    let pixels = [rows(RED, 1024), rows(BLUE, 1000)].concat();
+    let texture = texture(2048, pixels, TextureModel::Modulate, TextureSource::Uv);
+    let picture = Canvas::new().draw(textured(texture, WHITE), &front());
+    assert_eq!([at(&picture, 32, 38), at(&picture, 32, 25)], [RED, BLUE]);
+}
+
+#[test]
 fn textures_run_from_the_bottom_left_and_repeat_or_clamp() {
     let mut canvas = Canvas::new();
     let pixels = [RED, GREEN, BLUE, WHITE].map(|[r, g, b]| [r, g, b, 255]);
