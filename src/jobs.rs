@@ -49,7 +49,7 @@ fn import(files: Vec<File>) -> Result<Output, String> {
     let (mut output, used) = (Output::default(), RefCell::new(vec![false; files.len()]));
     for (index, file) in files.iter().enumerate() {
         let Some(format) = Format::of_foreign(&file.name, &file.bytes) else { continue };
-        let folder = &file.name[..file.name.len() - arrange::base_name(&file.name).len()];
+        let folder = crate::scene::folder(&file.name);
         let neighbour = |name: &str| {
             let found = arrange::supplier(&format!("{folder}{name}"), files.iter().map(|file| &*file.name))?;
             used.borrow_mut()[found] = true;

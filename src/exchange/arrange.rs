@@ -6,11 +6,7 @@ use memchr::memmem;
 use rustc_hash::FxHashSet;
 
 use super::{Error, File, MAX_BYTES, archive};
-
-/// The last part of a path or URL.
-pub fn base_name(path: &str) -> &str {
-    path.rsplit(['/', '\\']).next().unwrap_or(path)
-}
+pub use crate::scene::base_name;
 
 /// Unpacks archives, leaves out what file managers hide, and takes off a folder that holds everything.
 pub fn gather(given: Vec<File<'static>>) -> Result<Vec<File<'static>>, Error> {

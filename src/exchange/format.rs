@@ -23,6 +23,11 @@ pub struct Export {
 /// How much of a file's start tells its format.
 const HEAD: usize = 1 << 16;
 
+/// A text's bytes, less UTF-8's byte order mark.
+pub(super) fn without_mark(bytes: &[u8]) -> &[u8] {
+    bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes)
+}
+
 /// The part of a name after its last dot, in lower case.
 pub fn ending(name: &str) -> String {
     name.rsplit_once('.').map(|(_, ending)| ending.to_ascii_lowercase()).unwrap_or_default()
@@ -48,7 +53,7 @@ impl Format {
     /// The format of a file that has to be imported. Its content decides, and else its name.
     pub fn of_foreign(name: &str, bytes: &[u8]) -> Option<Self> {
         let head = &bytes[..bytes.len().min(HEAD)];
-        let head = head.strip_prefix("\u{feff}".as_bytes()).unwrap_or(head).trim_ascii_start();
+        let head = without_mark(head).trim_ascii_start();
         let has = |word: &str| memmem::find(head, word.as_bytes()).is_some();
         if head.starts_with(b"#Inventor") || head.starts_with(b"#VRML") {
             return None;
@@ -60,10 +65,12 @@ impl Format {
         if is_binary_stl(bytes) || head.starts_with(b"solid") && has("facet") {
             return Some(Self::Stl);
         }
-        let mut lines = head.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii);
+        let mut lines = head.split(|byte| matches!(byte, b'\n' | b'\r')).map(<[u8]>::trim_ascii);
         let first = lines.find(|line| !line.is_empty() && !line.starts_with(b"#")).unwrap_or_default();
         let opens = |word: &str| first.starts_with(word.as_bytes());
-        if opens("v ") || ["mtllib ", "o ", "g ", "usemtl "].into_iter().any(opens) && has("\nv ") {
+        if opens("v ")
+            || ["mtllib ", "o ", "g ", "usemtl "].into_iter().any(opens) && (has("\nv ") || has("\rv "))
+        {
             return Some(Self::Obj);
         }
         match &*ending(name) {

@@ -12,8 +12,10 @@ pub mod hosted;
 pub mod link;
 mod manifest;
 pub mod mirror;
+mod obj_statements;
 pub mod plain;
 pub mod qr;
+mod side_files;
 
 use std::borrow::Cow;
 use std::fmt;

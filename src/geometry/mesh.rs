@@ -9,6 +9,12 @@ use super::{Aabb, Lineage};
 /// Red, green, blue and opacity, with no gamma step.
 pub type Rgba = [u8; 4];
 
+/// A colour channel from 0 to 1, as a byte.
+#[inline]
+pub fn byte(channel: f32) -> u8 {
+    (channel * 255.0 + 0.5) as u8
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Topology {
     #[default]

@@ -19,7 +19,7 @@ mod triangulate;
 pub use bounds::Aabb;
 pub use extrusion::Extrusion;
 pub use image::{Image, ImageError};
-pub use mesh::{Mesh, Rgba, Topology};
+pub use mesh::{Mesh, Rgba, Topology, byte};
 pub use normals::newell;
 pub use polygons::{Attribute, Normals, Pattern, Polygons};
 pub use revise::{Lineage, Recipe, Revision};

@@ -47,19 +47,24 @@ fn is_url(name: &str) -> bool {
         .is_some_and(|(scheme, _)| ["http", "https"].contains(&&*scheme.to_ascii_lowercase()))
 }
 
-pub(crate) fn base_name(name: &str) -> &str {
-    name.rsplit('/').next().unwrap_or(name)
+/// The last part of a path or URL.
+pub fn base_name(name: &str) -> &str {
+    name.rsplit(['/', '\\']).next().unwrap_or(name)
+}
+
+/// All before the last part, with its slash.
+pub fn folder(name: &str) -> &str {
+    &name[..name.len() - base_name(name).len()]
 }
 
 /// `name` as seen from the file `from`, with `.` and `..` worked out.
-fn beside(from: &str, name: &str) -> String {
+pub(crate) fn beside(from: &str, name: &str) -> String {
     let host =
         if is_url(from) { from.match_indices('/').nth(2).map_or(from.len(), |slash| slash.0) } else { 0 };
     if is_url(name) {
         return name.into();
     }
-    let folder =
-        if name.starts_with('/') { "" } else { &from[host..from.len() - base_name(&from[host..]).len()] };
+    let folder = if name.starts_with('/') { "" } else { folder(&from[host..]) };
     let rooted = host > 0 || name.starts_with('/') || folder.starts_with('/');
     let mut parts: Vec<&str> = Vec::new();
     for part in folder.split('/').chain(name.split('/')).filter(|part| !matches!(*part, "" | ".")) {
@@ -91,8 +96,7 @@ fn candidates<'a>(
         );
     }
     // A long chain of includes has few folders.
-    let in_one_folder =
-        |a: &Rc<str>, b: &Rc<str>| a.rfind('/').map(|end| &a[..end]) == b.rfind('/').map(|end| &b[..end]);
+    let in_one_folder = |a: &Rc<str>, b: &Rc<str>| folder(a) == folder(b);
     let places = move |form: String| {
         // The innermost comes at once, since it nearly always has the file.
         let (outer, inner) = includers.split_at(includers.len().saturating_sub(1));

@@ -12,8 +12,8 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 pub use engines::Formula;
-pub(crate) use files::base_name;
-pub use files::{Content, Files, Missing, Need};
+pub(crate) use files::beside;
+pub use files::{Content, Files, Missing, Need, base_name, folder};
 pub use link::Linker;
 pub use moment::Moment;
 pub use motion::{Motion, blinker_child};

@@ -39,6 +39,8 @@ const pages: Record<string, string | Buffer> = {
   "/course/parts/green.png": PNG.sync.write(green),
   "/common/ball.iv": `${HEADER}BaseColor { rgb 1 0 0 } Sphere { }`,
   "/common/balls.md": "# Balls\n## One\n```step\nscene: ball.iv\n```\n## Two\nThe same again.",
+  "/course/tile.obj": "mtllib parts/tile.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nusemtl a\nf 1/1 2/1 3/1\n",
+  "/course/parts/tile.mtl": "newmtl a\nmap_Kd green.png\n",
   "/preview.iv": "<!DOCTYPE html><title>preview.iv</title>",
   "/private.iv": SHAPES,
 };
@@ -66,6 +68,12 @@ test("?src= opens a scene with the files beside it, and an edit makes it the rea
   assert.equal(page.url(), HOME);
   await reload(page);
   assert.equal(await text(page), `${MAIN}# mine`);
+});
+
+test("?src= imports a model with its materials and textures", async (t) => {
+  const page = await visit(await profile(t), `${HOME}?src=${host}/course/tile.obj`);
+  await shows(page, GREEN);
+  assert.deepEqual(await page.evaluate(() => ivlab.status().files), ["tile.iv", "tile-1.png"]);
 });
 
 test("?src= opens a lesson with its scenes, and a short link names its step", async (t) => {

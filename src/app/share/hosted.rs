@@ -1,4 +1,4 @@
-//! `?src=`: a scene, an archive or a lesson on a web server.
+//! `?src=`: a scene, a model, an archive or a lesson on a web server.
 
 use ivlab::exchange::hosted::{self, Crawl, Failure};
 use ivlab::exchange::{Error, File, MAX_BYTES, Manifest, arrange};

@@ -7,10 +7,7 @@ pub use cells::{Control, FieldRow, field_rows, set_cell, set_ignored};
 pub use inherited::{Inherited, inherited};
 
 use super::round;
-
-fn byte(channel: f32) -> u8 {
-    (channel * 255.0 + 0.5) as u8
-}
+use crate::geometry::byte;
 
 /// A colour as `#rrggbb`.
 pub fn hex(color: &[f32]) -> String {

@@ -48,6 +48,7 @@ pub fn export(document: &mut Document, name: &str, options: Export) -> Result<Ou
 /// Turns a file into Inventor text, which comes first and is called `name`, and the images that it names.
 pub fn import(format: Format, source: &File, name: &str, neighbours: Neighbours) -> Result<Output, String> {
     let mut model = match format {
+        _ if source.bytes.trim_ascii().is_empty() => Err("it is empty".into()),
         Format::Gltf => gltf::read(&source.bytes, neighbours),
         Format::Obj => obj::read(&source.bytes, neighbours),
         Format::Stl => stl::read(&source.bytes),

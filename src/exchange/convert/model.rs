@@ -9,6 +9,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use super::loss::Losses;
 use super::morph::Morph;
 use super::picture::Picture;
+pub use crate::geometry::byte;
 use crate::geometry::{Aabb, Rgba, Topology};
 use crate::traverse::{Camera, Lens, Light, LightSource, Sides};
 
@@ -198,11 +199,6 @@ impl Geometry {
         copy.indices = self.primitives().flat_map(|corners| corners.iter().rev().copied()).collect();
         copy
     }
-}
-
-/// A colour channel from 0 to 1, as a byte.
-pub fn byte(value: f32) -> u8 {
-    (value * 255.0 + 0.5) as u8
 }
 
 pub fn unit(byte: u8) -> f32 {

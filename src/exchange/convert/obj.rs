@@ -11,6 +11,7 @@ use super::picture::Picture;
 use super::text::{Names, Page};
 use super::{Neighbours, loss};
 use crate::exchange::File;
+use crate::exchange::side_files::texture_name;
 use crate::geometry::Topology;
 
 /// For faces that have no normals, in a file that asks for smoothing.
@@ -97,8 +98,7 @@ pub fn read(bytes: &[u8], neighbours: Neighbours) -> Result<Model, String> {
         let bytes =
             neighbours(&name).or_else(|| several().collect::<Option<Vec<_>>>().map(|files| files.concat()));
         let read = bytes.ok_or("is missing".to_string()).and_then(|bytes| {
-            let text = String::from_utf8_lossy(&bytes);
-            tobj::load_mtl_buf(&mut text.as_bytes()).map_err(|cause| format!("is damaged ({cause})"))
+            tobj::load_mtl_buf(&mut Lines::new(&bytes)).map_err(|cause| format!("is damaged ({cause})"))
         });
         Ok(read.unwrap_or_else(|cause| {
             remarks.borrow_mut().push(format!("The materials are left out, since {name} {cause}."));
@@ -106,7 +106,7 @@ pub fn read(bytes: &[u8], neighbours: Neighbours) -> Result<Model, String> {
         }))
     });
     let (objects, materials) = loaded.map_err(|cause| {
-        let line = source.number;
+        let line = source.statements.line;
         use tobj::LoadError::*;
         match cause {
             FaceVertexOutOfBounds
@@ -192,7 +192,7 @@ fn surface(
 ) -> Surface {
     let plain = Surface::default();
     let paint = material.diffuse_texture.as_deref().map(|statement| {
-        let name = file_of(statement).replace('\\', "/");
+        let name = texture_name(statement).replace('\\', "/");
         let picture = *pictures.entry(name).or_insert_with_key(|name| {
             let found = neighbours(name)
                 .ok_or("it is missing".into())
@@ -221,16 +221,4 @@ fn surface(
         paint,
         ..plain
     }
-}
-
-/// The file's name in a `map_` statement, which comes after any options and may hold spaces.
-fn file_of(statement: &str) -> &str {
-    let mut rest = statement;
-    while let Some((word, after)) = rest.split_once([' ', '\t']).filter(|_| statement.starts_with('-')) {
-        if !(word.starts_with('-') || word.parse::<f32>().is_ok() || matches!(word, "on" | "off")) {
-            break;
-        }
-        rest = after.trim_start();
-    }
-    rest
 }

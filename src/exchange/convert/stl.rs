@@ -7,7 +7,7 @@ use memchr::memmem;
 use rustc_hash::FxHashMap;
 
 use super::model::{Content, Geometry, Model, Part, Surface};
-use crate::exchange::format::is_binary_stl;
+use crate::exchange::format::{is_binary_stl, without_mark};
 use crate::geometry::Topology;
 
 pub fn write(model: &Model) -> Result<Vec<u8>, String> {
@@ -36,7 +36,7 @@ pub fn write(model: &Model) -> Result<Vec<u8>, String> {
 
 pub fn read(bytes: &[u8]) -> Result<Model, String> {
     let mut model = Model::default();
-    let mut text = bytes.trim_ascii_start();
+    let mut text = without_mark(bytes).trim_ascii_start();
     if is_binary_stl(bytes) || !text.starts_with(b"solid") || bytes.contains(&0) {
         // The library takes any file that starts with "solid" for text, and many binary ones do.
         let body = bytes.get(80..).filter(|body| body.len() >= 4).ok_or("it is cut short in its header")?;
@@ -44,11 +44,15 @@ pub fn read(bytes: &[u8]) -> Result<Model, String> {
         return Ok(model);
     }
     while let Some(rest) = text.strip_prefix(b"solid") {
-        let line_end = |from: usize| memchr::memchr(b'\n', &rest[from..]).map_or(rest.len(), |at| from + at);
+        let line_end =
+            |from: usize| memchr::memchr2(b'\n', b'\r', &rest[from..]).map_or(rest.len(), |at| from + at);
         let start = line_end(0);
         let end = memmem::find(&rest[start..], b"endsolid").map_or(rest.len(), |at| line_end(start + at));
         let name = String::from_utf8_lossy(rest[..start].trim_ascii());
-        add_solid(&mut model, &name, [b"solid part", &rest[start..end]].concat())?;
+        let mut solid = [b"solid part", &rest[start..end]].concat();
+        // The library knows only line feeds, and passes over empty lines.
+        solid.iter_mut().for_each(|byte| *byte = if *byte == b'\r' { b'\n' } else { *byte });
+        add_solid(&mut model, &name, solid)?;
         text = rest[end..].trim_ascii_start();
     }
     if !text.is_empty() {

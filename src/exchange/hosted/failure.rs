@@ -2,6 +2,7 @@
 
 use super::split;
 use crate::exchange::Error;
+use crate::exchange::format::without_mark;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Failure {
@@ -97,7 +98,7 @@ fn is_loopback(host: &str) -> bool {
 
 /// Goes by the content, since servers give scenes all sorts of types.
 pub(super) fn is_web_page(bytes: &[u8]) -> bool {
-    let start = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes).trim_ascii_start();
+    let start = without_mark(bytes).trim_ascii_start();
     let opens =
         |tag: &str| start.get(..tag.len()).is_some_and(|head| head.eq_ignore_ascii_case(tag.as_bytes()));
     ["<!doctype html", "<html", "<head", "<body", "<meta", "<script"].into_iter().any(opens)

@@ -1,4 +1,4 @@
-//! A scene or a lesson on a web server, with the files beside it. Nothing here fetches: a [`Crawl`] says
+//! A scene, a model or a lesson on a web server, with the files beside it. Nothing here fetches: a [`Crawl`] says
 //! which addresses it wants, and is told what they hold.
 
 mod failure;
@@ -9,10 +9,10 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_perc
 
 pub use failure::{Failure, vet};
 
-use super::arrange::{self, base_name};
 use super::format::{Format, ending};
-use super::{Error, File, MAX_BYTES, archive};
+use super::{Error, File, MAX_BYTES, archive, arrange, side_files};
 use crate::document::Document;
+use crate::scene::{base_name, beside, folder};
 use crate::teach::lesson::Lesson;
 
 /// The most addresses that one scene may have tried.
@@ -37,11 +37,6 @@ fn split(url: &str) -> Option<(&str, &str)> {
     Some((&url[..url.len() - path.len()], path.trim_start_matches('/')))
 }
 
-/// With its last slash.
-fn folder(name: &str) -> &str {
-    &name[..name.rfind('/').map_or(0, |slash| slash + 1)]
-}
-
 /// One address to fetch.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Request {
@@ -55,6 +50,10 @@ pub struct Request {
 pub struct Crawl {
     origin: String,
     first: String,
+    /// The first file's, if it has to be imported.
+    format: Option<Format>,
+    /// The names under which an OBJ model's material files are wanted.
+    materials: BTreeSet<String>,
     files: BTreeMap<String, Vec<u8>>,
     /// For each file that is wanted, the names that are still to be tried, best first.
     wanted: Vec<VecDeque<String>>,
@@ -79,8 +78,9 @@ impl Crawl {
         let mut crawl = Self { origin: origin.into(), first: first.clone(), ..Self::default() };
         if ending(&first) == "md" {
             crawl.read_lesson(&bytes)?;
-        } else if !archive::is_zip(&bytes) && Format::of_foreign(&first, &bytes).is_none() {
-            crawl.read_scene(&first, &bytes)?;
+        } else if !archive::is_zip(&bytes) {
+            crawl.format = Format::of_foreign(&first, &bytes);
+            crawl.read(&first, &bytes)?;
         }
         crawl.files.insert(first, bytes);
         Ok(crawl)
@@ -112,7 +112,7 @@ impl Crawl {
         // Some servers answer every unknown address with their front page.
         match bytes.filter(|bytes| !failure::is_web_page(bytes)) {
             Some(bytes) => {
-                self.read_scene(&request.name, &bytes)?;
+                self.read(&request.name, &bytes)?;
                 self.files.insert(request.name, bytes);
             }
             None => _ = self.passed.insert(request.name),
@@ -159,6 +159,33 @@ impl Crawl {
         self.wanted.push(names);
     }
 
+    fn spend(&mut self, bytes: usize) -> Result<(), Error> {
+        self.size += bytes;
+        if self.size > MAX_BYTES { Err(Error::TooLarge(MAX_BYTES)) } else { Ok(()) }
+    }
+
+    fn read(&mut self, name: &str, bytes: &[u8]) -> Result<(), Error> {
+        let Some(format) = self.format else { return self.read_scene(name, bytes) };
+        let is_first = name == self.first;
+        let named = match format {
+            Format::Gltf if is_first => side_files::of_gltf(bytes),
+            Format::Obj if is_first => side_files::of_obj(bytes),
+            _ if self.materials.contains(name) => side_files::of_mtl(bytes),
+            _ => Vec::new(),
+        };
+        for written in named.iter().map(|written| written.replace('\\', "/")).collect::<BTreeSet<_>>() {
+            // A path that was made on another computer often names a file that now lies beside the model.
+            let forms = [&written, base_name(&written)];
+            let places: Vec<String> =
+                forms.iter().flat_map(|form| [name, &self.first].map(|from| beside(from, form))).collect();
+            if format == Format::Obj && is_first {
+                self.materials.extend(places.clone());
+            }
+            self.want(places);
+        }
+        self.spend(bytes.len())
+    }
+
     /// Each file is read alone. In a whole workspace, a file of the same name in another folder would
     /// stand in for one that has not been fetched yet.
     fn read_scene(&mut self, name: &str, bytes: &[u8]) -> Result<(), Error> {
@@ -166,10 +193,7 @@ impl Crawl {
         // Going on after a failure would let a server have any number of gzip bombs unpacked.
         let inserted = document.insert(name, bytes.to_vec());
         inserted.map_err(|cause| Error::Unreadable(base_name(name).into(), cause.to_string()))?;
-        self.size += document.text(name).map_or(0, |text| text.as_str().len()).max(bytes.len());
-        if self.size > MAX_BYTES {
-            return Err(Error::TooLarge(MAX_BYTES));
-        }
+        self.spend(document.text(name).map_or(0, |text| text.as_str().len()).max(bytes.len()))?;
         let top = folder(&self.first).to_owned();
         let scene = document.scene();
         for places in &scene.sought {

@@ -157,6 +157,22 @@ fn a_damaged_obj_is_refused_with_its_line() {
 }
 
 #[test]
+fn obj_and_stl_are_read_with_any_line_end_and_a_byte_order_mark() {
+    let obj = "mtllib a.mtl\nv 0 0 0\nv 2 0 \\\n0\nv 0 1 0\nusemtl red\nf 1 2 3\n";
+    let stl = format!("solid a\n{FACET}endsolid a\n");
+    for (mark, end) in [("", "\r"), ("", "\r\n"), ("\u{feff}", "\n")] {
+        let saved = |name, text: &str| file(name, &[mark, &text.replace('\n', end)].concat());
+        let (mut document, messages) =
+            opened(vec![saved("a", obj), saved("a.mtl", "newmtl red\nKd 1 0 0\n")]);
+        assert!(messages.is_empty() && text(&document).contains("diffuseColor 1 0 0"), "{}", text(&document));
+        assert_eq!([document.info().area, opened(vec![saved("a", &stl)]).0.info().area], [1.0; 2]);
+    }
+    for name in ["a.obj", "a.stl", "a.glb"] {
+        assert!(refusal(file(name, "")).ends_with("it is empty."));
+    }
+}
+
+#[test]
 fn stl_is_told_by_its_content() {
     let two = format!("solid\n{FACET}endsolid\n  solid lid\r\n{FACET}{FACET}endsolid lid");
     let (mut document, _) = opened(vec![file("parts.iv", &two)]);

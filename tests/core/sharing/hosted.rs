@@ -152,6 +152,40 @@ fn a_lesson_brings_its_scenes_its_pictures_and_what_they_include() {
 }
 
 #[test]
+fn an_obj_model_brings_its_materials_and_their_textures() {
+    let fetched = site(&[
+        ("/m/boat.obj", "mtllib looks/a.mtl # wood\r\nmtllib C:\\work\\b.mtl gone.mtl\r\nv 0 0 0\r\n"),
+        (
+            "/m/looks/a.mtl",
+            "newmtl a\n\tmap_Kd -s 2 2 1 old wood.png\nmap_Ks shine.png\nmap_Kd ../../sail.png",
+        ),
+        ("/m/b.mtl", "newmtl b\nmap_Kd https://other.example/far.png\nmtllib more.mtl"),
+        ("/m/looks/old%20wood.png", "wood"),
+        ("/m/looks/shine.png", "not drawn"),
+        ("/m/more.mtl", "not read"),
+        ("/sail.png", "sail"),
+    ]);
+    assert_eq!(
+        fetched.names(),
+        ["m/boat.obj", "m/b.mtl", "m/looks/a.mtl", "m/looks/old wood.png", "sail.png"]
+    );
+}
+
+#[test]
+fn a_gltf_model_brings_its_buffers_and_the_images_that_are_drawn() {
+    let json = r#"{"asset": {"version": "2.0"},
+        "buffers": [{"uri": "data/a%20b.bin"}, {"uri": "data:,AAAA"}, {}],
+        "images": [{"uri": "bumps.png"}, {"uri": "paint.png"}], "textures": [{"source": 1}, {"source": 0}],
+        "materials": [{"pbrMetallicRoughness": {"baseColorTexture": {"index": 0}}, "normalTexture": {"index": 1}}]}"#;
+    for model in [json.to_owned(), format!("glTF{:16}{json}\0\0BIN", "")] {
+        // A buffer that looks like a scene is not read as one.
+        let buffer = "File { name other.iv }";
+        let fetched = site(&[("/m/boat", &model), ("/m/data/a%20b.bin", buffer), ("/m/paint.png", "paint")]);
+        assert_eq!((fetched.names(), fetched.asked.len()), (vec!["boat", "data/a b.bin", "paint.png"], 2));
+    }
+}
+
+#[test]
 fn an_archive_is_unpacked_and_nothing_else_is_fetched() {
     let packed = archive::pack(&[File::new("robot/main.iv", b"File { name arm.iv }")]).unwrap();
     let fetched = crawl("/robot", |_| Some(packed.clone())).unwrap();

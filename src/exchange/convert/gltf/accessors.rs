@@ -1,6 +1,5 @@
 //! The numbers of a file that is being read. The library's own readers panic on a damaged file.
 
-use std::borrow::Cow;
 use std::cell::{Cell, OnceCell};
 
 use base64::Engine;
@@ -10,6 +9,7 @@ use gltf::json::validation::{Checked::Valid, USize64};
 use gltf::json::{Index, Root};
 
 use crate::exchange::convert::Neighbours;
+use crate::exchange::side_files::uri_name;
 
 /// The most numbers that one file may give. More would not fit in the longest text that is read.
 const MAX_NUMBERS: u64 = 120_000_000;
@@ -61,7 +61,7 @@ impl<'a> Data<'a> {
             let decoded = base64::engine::general_purpose::STANDARD_NO_PAD.decode(data.trim_end_matches('='));
             return decoded.map_err(|cause| format!("its embedded data is damaged ({cause})"));
         }
-        let name: Cow<str> = percent_encoding::percent_decode_str(uri).decode_utf8_lossy();
+        let name = uri_name(uri);
         (self.neighbours)(&name).ok_or_else(|| format!("it needs {name}, which is missing"))
     }
 

@@ -13,6 +13,7 @@ use serde_json::{Value, json};
 
 use super::{UNLIT, from_linear, to_linear};
 use crate::exchange::convert::model::{Surface, THIN, byte, unit};
+use crate::exchange::side_files::OLDER_MATERIAL;
 use crate::traverse::{Light, LightSource, Sides};
 
 /// The colours run from 0 to 255.
@@ -77,7 +78,7 @@ pub fn extension<'a>(material: &'a Material, name: &str) -> &'a Value {
 
 /// The linear base colour, with the opacity that is in force.
 pub fn base_color(material: &Material) -> [f32; 4] {
-    let older = numbers(&extension(material, "KHR_materials_pbrSpecularGlossiness")["diffuseFactor"]);
+    let older = numbers(&extension(material, OLDER_MATERIAL)["diffuseFactor"]);
     let [r, g, b, opacity] = older.unwrap_or(material.pbr_metallic_roughness.base_color_factor.0);
     [r, g, b, if material.alpha_mode == Valid(AlphaMode::Opaque) { 1.0 } else { opacity }]
 }

@@ -16,6 +16,8 @@ use super::{LIGHTS, UNLIT};
 use crate::exchange::convert::model::{Content, Geometry, MAX_LIGHTS, Model, Paint, Part, Surface};
 use crate::exchange::convert::picture::Picture;
 use crate::exchange::convert::{Neighbours, loss};
+use crate::exchange::format::without_mark;
+use crate::exchange::side_files::OLDER_MATERIAL;
 use crate::geometry::Topology;
 use crate::traverse::{Camera, Lens};
 
@@ -23,7 +25,6 @@ use crate::traverse::{Camera, Lens};
 const MAX_DEPTH: usize = crate::syntax::MAX_DEPTH - 8;
 const INSTANCING: &str = "EXT_mesh_gpu_instancing";
 const TEXTURE_TRANSFORM: &str = "KHR_texture_transform";
-const OLDER_MATERIAL: &str = "KHR_materials_pbrSpecularGlossiness";
 const UNDERSTOOD: [&str; 6] =
     [LIGHTS, UNLIT, INSTANCING, TEXTURE_TRANSFORM, OLDER_MATERIAL, "KHR_mesh_quantization"];
 
@@ -61,8 +62,7 @@ pub fn read(bytes: &[u8], neighbours: Neighbours) -> Result<Model, String> {
         }
     });
     let glb = glb.transpose()?;
-    let json =
-        glb.as_ref().map_or(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes), |glb| &glb.json);
+    let json = glb.as_ref().map_or(without_mark(bytes), |glb| &glb.json);
     let root = Root::from_slice(json).map_err(|cause| format!("in its JSON, {cause}"))?;
     if !root.asset.version.starts_with("2.") {
         return Err(format!("it has version {}, and only version 2 is read", root.asset.version));
