@@ -10,9 +10,6 @@ use crate::traverse::Texture;
 /// The most pixels that the queue copies at once. It keeps each copy until that has been submitted.
 const BAND: u32 = 1 << 21;
 
-/// A larger image is drawn at half its size, since with its mipmaps it would take 350 MB of the GPU's memory.
-const MAX_PIXELS: u32 = 8192 * 4096;
-
 struct Uploaded {
     view: wgpu::TextureView,
     /// One for each way of sampling.
@@ -72,7 +69,9 @@ fn upload(gpu: &Gpu, image: &Image) -> wgpu::TextureView {
     if pixels.is_empty() || pixels.len() as u64 != u64::from(size[0]) * u64::from(size[1]) {
         (size, pixels) = ([1, 1], Cow::from(vec![[u8::MAX; 4]]));
     }
-    while let Some(smaller) = halved(size, gpu.max_side()) {
+    let limit = gpu.max_side();
+    while size[0].max(size[1]) > limit {
+        let smaller = size.map(|side| if side > limit { side / 2 } else { side });
         (pixels, size) = (shrink(&pixels, size, smaller).into(), smaller);
     }
     let levels = size[0].max(size[1]).ilog2() + 1;
@@ -97,12 +96,6 @@ fn upload(gpu: &Gpu, image: &Image) -> wgpu::TextureView {
     view
 }
 
-/// The next smaller size, if this one has too many pixels or a side over the device's `limit`.
-fn halved(size: [u32; 2], limit: u32) -> Option<[u32; 2]> {
-    let is_large = size[0].saturating_mul(size[1]) > MAX_PIXELS;
-    Some(size.map(|side| if is_large || side > limit { side / 2 } else { side })).filter(|half| *half != size)
-}
-
 /// Averages blocks of two by two. Each side of `to` is that of `from`, or half of it.
 fn shrink(pixels: &[Rgba], from: [u32; 2], to: [u32; 2]) -> Vec<Rgba> {
     let [step_x, step_y] = [0, 1].map(|axis| if to[axis] < from[axis] { 2 } else { 1 });
@@ -123,13 +116,6 @@ fn shrink(pixels: &[Rgba], from: [u32; 2], to: [u32; 2]) -> Vec<Rgba> {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn only_what_is_too_large_is_halved() {
-        assert_eq!(halved([8192, 8192], 16_384), Some([4096, 4096]));
-        assert_eq!(halved([8192, 4096], 16_384), None);
-        assert_eq!(halved([8192, 100], 4096), Some([4096, 100]));
-    }
 
     #[test]
     fn shrinking_averages_along_the_sides_that_change() {

@@ -8,15 +8,10 @@ use rustc_hash::FxHashMap;
 use super::properties::winding;
 use super::state::{Gathered, Slot, State, mix, mix_floats};
 use super::*;
-use crate::geometry::{Image, Rgba, Topology};
+use crate::geometry::{Image, Rgba, Topology, byte};
 use crate::scene::Scene;
 use crate::schema::{Field, Kind};
 use crate::syntax::Node;
-
-#[inline]
-fn byte(value: f32) -> u8 {
-    (value * 255.0 + 0.5) as u8
-}
 
 #[inline]
 fn color(values: &[f32], index: usize) -> [u8; 3] {

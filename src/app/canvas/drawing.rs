@@ -42,7 +42,7 @@ pub fn lamp(svg: &mut String, lamp: &Lamp, at: Vec2) {
         Kind::SpotLight => icons::SPOT,
         _ => icons::SUN,
     };
-    let [r, g, b] = lamp.color.to_array().map(|channel| (channel * 255.0) as u8);
+    let [r, g, b] = lamp.color.to_array().map(ivlab::geometry::byte);
     let _ = write!(
         svg,
         r#"<g class="lamp{}" data-name="{}" transform="translate({} {})"><circle cx="8" cy="8" r="12"/><path d="{icon}" fill="rgb({r} {g} {b})"/></g>"#,

@@ -81,7 +81,7 @@ pub fn dress(picture: &Rc<DrawList>, view: &mut View) -> Rc<DrawList> {
     };
     let mut styler = state.styler.borrow_mut();
     styler.take_if(|last| (last.0, last.1) != (style, view.background));
-    let [r, g, b] = view.background.map(|channel| (channel * 255.0).round() as u8);
+    let [r, g, b] = view.background.map(ivlab::geometry::byte);
     styler
         .get_or_insert_with(|| (style, view.background, Styler::new(style, [r, g, b, 255])))
         .2

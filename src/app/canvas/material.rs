@@ -31,7 +31,7 @@ fn current() -> Option<Paint> {
 }
 
 fn css([r, g, b, opacity]: [f32; 4]) -> String {
-    format!("#{:08x}", u32::from_be_bytes([r, g, b, opacity].map(|channel| (channel * 255.0 + 0.5) as u8)))
+    format!("#{:08x}", u32::from_be_bytes([r, g, b, opacity].map(ivlab::geometry::byte)))
 }
 
 fn opaque(color: Vec3) -> String {

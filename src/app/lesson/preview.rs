@@ -3,6 +3,7 @@
 //! Where those are the workspace's own, they are drawn themselves, and all the tools can change them.
 
 use ivlab::exchange::File;
+use ivlab::scene::folder;
 use ivlab::teach::lesson::Step;
 
 use super::{lesson, stage, study};
@@ -11,8 +12,7 @@ use crate::{autosave, selection, update};
 
 /// The name in the workspace of one of the lesson's files.
 pub fn beside(name: &str) -> String {
-    let file = &lesson().file;
-    [&file[..file.rfind('/').map_or(0, |slash| slash + 1)], name].concat()
+    [folder(&lesson().file), name].concat()
 }
 
 /// The drawn scene, by the name that the lesson has for it.

@@ -14,7 +14,7 @@ use crate::{layers, viewer};
 const MAX_GHOST: (u32, u64) = (2000, 300_000);
 
 pub fn level_color(level: usize) -> Rgba {
-    let [red, green, blue] = viewer::level_color(level).map(|channel| (channel * 255.0).round() as u8);
+    let [red, green, blue] = viewer::level_color(level).map(ivlab::geometry::byte);
     [red, green, blue, 255]
 }
 

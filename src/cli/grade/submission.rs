@@ -104,7 +104,7 @@ impl Files {
         let mut document = assemble(main, &self.by_name)?;
         checker.hand_out(&mut document);
         // The start's name settles it among the scenes in its folder, but not against another student's.
-        let folder = namesake.map(|name| &name[..name.len() - base_name(name).len()]);
+        let folder = namesake.map(|name| ivlab::scene::folder(name));
         let is_settled = |name: &str| folder.is_some_and(|folder| name.starts_with(folder));
         scenes.retain(|name| !is_settled(name) && document.names().all(|used| used != *name));
         if let Some(rival) = scenes.first().filter(|_| self.stated().is_none()) {

@@ -173,7 +173,7 @@ impl Lesson {
     pub fn find<'a>(names: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
         let names: Vec<&str> = names.into_iter().collect();
         let fits = |name: &&str| {
-            let base = name.rsplit('/').next().unwrap_or(name).to_ascii_lowercase();
+            let base = crate::scene::base_name(name).to_ascii_lowercase();
             base == "lesson.md" || base.ends_with(".lesson.md") || (names.len() == 1 && base.ends_with(".md"))
         };
         names.iter().copied().filter(fits).min_by_key(|name| (name.matches('/').count(), *name))

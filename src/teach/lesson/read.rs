@@ -23,7 +23,7 @@ pub(super) fn workspace(files: Vec<(String, Vec<u8>)>) -> Option<Lesson> {
 }
 
 pub(super) fn lesson(file: &str, text: &str, files: BTreeMap<String, Vec<u8>>) -> Lesson {
-    let folder = &file[..file.rfind('/').map_or(0, |slash| slash + 1)];
+    let folder = crate::scene::folder(file);
     let others = files.into_iter().filter(|other| other.0 != file);
     let files = others.filter_map(|(name, bytes)| Some((name.strip_prefix(folder)?.into(), bytes))).collect();
     let mut lesson = Lesson { file: file.into(), ..Lesson::default() };

@@ -66,7 +66,7 @@ pub fn assemble(main: &str, files: &BTreeMap<String, Vec<u8>>) -> Result<Documen
 
 /// Gives a document those of `files` that it asks for.
 pub fn supply(document: &mut Document, files: &BTreeMap<String, Vec<u8>>) {
-    let base = |name: &str| name.rsplit('/').next().unwrap_or_default().to_ascii_lowercase();
+    let base = |name: &str| crate::scene::base_name(name).to_ascii_lowercase();
     let mut tried = rustc_hash::FxHashSet::default();
     loop {
         let before = tried.len();
