@@ -44,7 +44,7 @@ export async function measureMemory(
   printHead(["Scene", ...counts.map((count) => `Wasm after ${count} edits, MB`)]);
   for (const scene of scenes) {
     const address = (await serveFolder(FOLDER)) + makeScene(scene, seed, scale, false);
-    const sizes = await measureEditing(site, "webgl2", address, counts);
+    const sizes = await measureEditing(site, "webgpu", address, counts);
     printRow([scene, ...sizes.map((size) => (size / 1e6).toFixed(1))]);
   }
   console.log();

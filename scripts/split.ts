@@ -24,6 +24,7 @@ const RARE = [
   /ivlab::geometry::(spatial|linkage|revise|extrusion)|ivlab::traverse::shapes::(listing|survey|profiles)/,
   /ivlab_page::(teach|canvas|model|lesson)::|vrml::generated|earcut::/,
   /core::slice::sort|alloc::collections|flt2dec|serde|flate2|miniz_oxide/,
+  /ivlab::syntax::slips::(case|colors|habits|marks|names)/,
   /ivlab::syntax::(binary|format|write|portable)|ivlab::(edit|teach)::|core::fmt::Debug/,
 ];
 

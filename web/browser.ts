@@ -1,10 +1,20 @@
 // Small services of the browser.
 
+/** A browser first copies the string that it encodes. A copy of this many units needs no fresh memory. */
+const SLICE = 65_536;
+
 /** Writes as much of the text as fits, in UTF-8, and returns the size of the whole. */
 export function encodeInto(text: string, buffer: Uint8Array): number {
   const encoder = new TextEncoder();
-  const { read, written } = encoder.encodeInto(text, buffer);
-  return written + encoder.encode(text.slice(read)).length;
+  let size = 0;
+  for (let from = 0, to: number; from < text.length; from = to) {
+    to = from + SLICE;
+    if ((text.codePointAt(to - 1) ?? 0) > 0xffff) to++;
+    const slice = text.slice(from, to);
+    const { read, written } = encoder.encodeInto(slice, buffer.subarray(size));
+    size += written + (read < slice.length ? encoder.encode(slice.slice(read)).length : 0);
+  }
+  return size;
 }
 
 /** Lets the browser paint and take input. A timer would be clamped, and a hidden tab has no frames. */

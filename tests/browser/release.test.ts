@@ -62,3 +62,12 @@ test("memory stays flat over 10,000 edits", async (t) => {
   const before = await page.evaluate(type, [places, 100] as const);
   assert.equal(await page.evaluate(type, [places, 10_000] as const), before);
 });
+
+test("a long text arrives whole, wherever its wide characters fall", async (t) => {
+  const page = await visit(await profile(t));
+  for (const lead of ["", "é"]) {
+    const scene = `${HEADER}# ${lead}${"😀".repeat(100_000)}\nCube { }\n`;
+    await load(page, scene);
+    assert.ok((await page.evaluate(() => ivlab.text())) === scene);
+  }
+});
