@@ -120,3 +120,12 @@ test("text and tree keep the selection in sight when the side panel takes their 
   await isInSight(page, ".selected-head", ".cm-scroller");
   await isInSight(page, "[role=treeitem][aria-selected=true]", "[role=tree]");
 });
+
+test("a lesson's step shows its selection in the text, however little room that has", async (t) => {
+  const page = await open(t);
+  await page.setViewportSize({ width: 1280, height: 720 });
+  await page.evaluate(() => (location.hash = "#lesson=primitives&step=2"));
+  await page.getByRole("tabpanel", { name: "Bounds" }).waitFor();
+  await eventually(async () => assert.ok((await page.locator(".cm-scroller").boundingBox())!.height < 300));
+  await isInSight(page, ".selected-head", ".cm-scroller");
+});

@@ -31,7 +31,7 @@ import { Gesture } from "./gesture";
 import { quickJumps } from "./jumps";
 import { lines, separatorOf } from "./lines";
 import { speedUpSearch } from "./search";
-import { cursorStaysInSight } from "./sight";
+import { keepCursorInSight } from "./sight";
 
 speedUpSearch();
 
@@ -87,7 +87,6 @@ export class Editor {
     this.extensions = [
       lines,
       quickJumps,
-      cursorStaysInSight,
       lineNumbers(),
       lintGutter(),
       this.gesture.history,
@@ -101,6 +100,7 @@ export class Editor {
       EditorView.contentAttributes.of({ "aria-label": "Scene text", tabindex: "0" }),
     ];
     this.view = new EditorView({ parent, dispatchTransactions: (transactions) => this.apply(transactions) });
+    keepCursorInSight(this.view);
     for (const type of ["keydown", "pointerdown", "paste"])
       parent.addEventListener(type, () => this.catchUp(), true);
   }

@@ -1,9 +1,9 @@
 // Keeps the cursor in sight when the editor's pane shrinks, as it does when another pane opens.
 
-import type { Extension } from "@codemirror/state";
-import { EditorView, ViewPlugin } from "@codemirror/view";
+import { EditorView } from "@codemirror/view";
 
-export const cursorStaysInSight: Extension = ViewPlugin.define((view: EditorView) => {
+/** A plugin would forget the height with each new file, and a lesson brings its file and its panes at once. */
+export function keepCursorInSight(view: EditorView): void {
   const { scrollDOM } = view;
   let height = 0;
   const observer = new ResizeObserver(() => {
@@ -17,5 +17,4 @@ export const cursorStaysInSight: Extension = ViewPlugin.define((view: EditorView
       view.dispatch({ effects: EditorView.scrollIntoView(head, { yMargin: Math.min(60, height / 4) }) });
   });
   observer.observe(scrollDOM);
-  return { destroy: () => observer.disconnect() };
-});
+}
