@@ -8,8 +8,6 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 
-import type { Browser } from "playwright-core";
-
 import { IVLAB, launch, serveFolder, SITE } from "../tests/browser/chromium";
 import { clockOf } from "./clock";
 
@@ -55,12 +53,16 @@ function inTool(command: string[], file: string): Cost {
   return { seconds: user + system, megabytes: kilobytes / 1024, told: lines.join("\n") };
 }
 
-/** The main thread's time, and the size of the wasm memory. */
-async function inPage(browser: Browser, site: string, address: string): Promise<Cost> {
+/**
+ * The main thread's time, and the size of the wasm memory. Each case has a browser of its own, since without a
+ * GPU one large frame keeps a browser from starting another page for minutes.
+ */
+async function inPage(site: string, address: string): Promise<Cost> {
+  const browser = await launch("webgpu");
   const page = await browser.newPage({ viewport: { width: 640, height: 400 } });
-  const impatience = setTimeout(() => void page.close(), 1000 * PATIENCE_SECONDS);
+  const impatience = setTimeout(() => void browser.close(), 1000 * PATIENCE_SECONDS);
   try {
-    await page.goto(`${site}?backend=webgl2`);
+    await page.goto(`${site}?backend=webgpu`);
     await page.evaluate(() => ivlab.ready);
     const bytes = await page.evaluateHandle(async (url) => (await fetch(url)).arrayBuffer(), address);
     const clock = await clockOf(page, async () => {});
@@ -81,7 +83,7 @@ async function inPage(browser: Browser, site: string, address: string): Promise<
     return { seconds: NaN, megabytes: NaN, told: `crashed: ${String(error)}` };
   } finally {
     clearTimeout(impatience);
-    await page.close();
+    await browser.close();
   }
 }
 
@@ -99,7 +101,6 @@ function cell({ seconds, megabytes, told }: Cost, { says }: Case, way: string): 
 }
 
 const ways = options.ways.split(",");
-const browser = ways.includes("page") ? await launch("webgl2") : undefined;
 const [site, served] = [await serveFolder(SITE), await serveFolder(FOLDER)];
 const cases = JSON.parse(readFileSync(join(FOLDER, "cases.json"), "utf8")) as Case[];
 console.log(`| Case | ${ways.join(" | ")} |\n| --- |${" ---: |".repeat(ways.length)}`);
@@ -108,12 +109,11 @@ for (const each of cases.filter(({ name }) => options.cases?.split(",").includes
   const main = files.find((file) => file.startsWith("main."))!;
   const cells = [];
   for (const way of ways) {
-    if (browser && way === "page") {
+    if (way === "page") {
       const file = files.includes("all.zip") ? "all.zip" : main;
-      cells.push(cell(await inPage(browser, site, `${served}${each.name}/${file}`), each, way));
+      cells.push(cell(await inPage(site, `${served}${each.name}/${file}`), each, way));
     } else if (/\.(zip|link)$/.test(main)) cells.push("");
     else cells.push(cell(inTool(COMMANDS[way], join(FOLDER, each.name, main)), each, way));
   }
   console.log(`| ${each.name} | ${cells.join(" | ")} |`);
 }
-await browser?.close();
