@@ -100,7 +100,11 @@ Sphere { radius 0.1 }
   await has(page, /width 4 }/);
   await undo(page);
   await becomes(() => text(page), scene);
-  await enter(page, "wide, as a number", "9");
+  // What is being typed outlasts a change of its value from elsewhere.
+  await control(page, "wide, as a number").fill("9");
+  await page.evaluate((at) => ivlab.edit(at, at + 1, "3"), scene.indexOf("2 }"));
+  await becomes(() => control(page, "wide").inputValue(), "3");
+  await page.keyboard.press("Enter");
   await says(page, "wide takes a number from 1 to 4");
   await control(page, "count").fill("3");
   await page

@@ -192,7 +192,9 @@ fn show(parent: &Element, form: Form) -> Option<()> {
                         && part.matches(":focus").ok()?;
                     let keeps = old.value == new.value
                         && (new.action.is_none() || part.matches("[type=text]:focus, button").ok()?);
-                    if !is_in_use && !keeps {
+                    let is_typed = part.matches("[type=text]:focus:not([data-live])").ok()?
+                        && part.unchecked_ref::<HtmlInputElement>().value() != old.value;
+                    if !is_in_use && !keeps && !is_typed {
                         new.fill(&part);
                     }
                 }
